@@ -1,0 +1,1 @@
+"""Reading the vault without a query: folders, notes, links and its health."""

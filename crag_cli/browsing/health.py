@@ -1,0 +1,74 @@
+"""`crag status` and `crag check`: how the vault stands, and what in it wants mending."""
+
+from dataclasses import dataclass
+
+from crag_cli.browsing.note_links import Broken, Follower
+from crag_cli.bundled import bundled
+from crag_cli.catalog import chunks, files, links, notes, vectors
+from crag_cli.indexing.refresh import stale_warnings, visible
+from crag_cli.indexing.sync import Changes
+from crag_cli.notes.problems import Problem
+from crag_cli.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Status:
+    """`pending` chunks wait to be embedded. `problems` leaves out broken links, which `check` follows."""
+
+    root: str
+    state_dir: str
+    defaults: str
+    notes: int
+    folders: int
+    hemispheres: dict[str, int]
+    chunks: int
+    pending: int
+    links: int
+    model: str
+    problems: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Check:
+    notes: int
+    problems: list[Problem]
+
+
+def status(space: Workspace, changes: Changes) -> Status:
+    db, scope = space.db, space.scope
+    folders = notes.folders(db, scope)
+    return Status(
+        root=str(space.root),
+        state_dir=str(space.state_dir),
+        defaults=str(bundled("configs/default.toml")),
+        notes=folders[""],
+        folders=len(folders) - 1,
+        hemispheres=notes.hemispheres(db, scope),
+        chunks=chunks.count(db, scope),
+        pending=len(vectors.pending(db, scope)),
+        links=links.count(db, scope),
+        model=space.settings.embedding.model,
+        problems=len(_file_problems(space, changes)),
+        warnings=stale_warnings(space, changes) + space.model_warnings(),
+    )
+
+
+def check(space: Workspace, changes: Changes) -> Check:
+    problems = _file_problems(space, changes)
+    follower = Follower(space, changes.scan)
+    for link in links.unresolved(space.db, space.scope):
+        if isinstance(broken := follower.follow(link), Broken):
+            problems.add(_link_problem(link.source, broken))
+    return Check(notes.folders(space.db, space.scope)[""], sorted(problems))
+
+
+def _file_problems(space: Workspace, changes: Changes) -> set[Problem]:
+    return {*files.problems(space.db, space.scope), *visible(space, changes.problems)}
+
+
+def _link_problem(source: str, link: Broken) -> Problem:
+    if not link.candidates:
+        return Problem(source, link.line, "broken_link", f'"{link.target}" is not in the vault.')
+    some = " or ".join(link.candidates[:3]) + (" or others" if len(link.candidates) > 3 else "")
+    return Problem(source, link.line, "ambiguous_link", f'"{link.target}" could be {some}. Add its folder.')

@@ -1,0 +1,119 @@
+"""The links between notes. Each is resolved again when a name that it could mean comes or goes."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from crag_cli.catalog import meta, names, notes
+from crag_cli.catalog.scope import OWNER, Scope
+from crag_cli.notes.resolve import Resolution, name_key
+
+# How many links must resolve by their second side alone before a vault counts as label-first.
+_LABEL_FIRST_EVIDENCE = 5
+
+SCHEMA = (
+    """CREATE TABLE links (
+        id INTEGER PRIMARY KEY, source_id INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+        line INTEGER NOT NULL, form TEXT NOT NULL, side TEXT NOT NULL, target TEXT NOT NULL,
+        anchor TEXT NOT NULL, key TEXT NOT NULL, target_id INTEGER, by_alias INTEGER NOT NULL DEFAULT 0,
+        stale INTEGER NOT NULL DEFAULT 1
+    )""",
+    "CREATE INDEX links_source ON links (source_id)",
+    "CREATE INDEX links_target ON links (target_id)",
+    "CREATE INDEX links_key ON links (key)",
+    "CREATE INDEX links_stale ON links (key) WHERE stale",
+    # [[a|b]] has a row for each side, and this view keeps the side that the vault means.
+    """CREATE VIEW meant_links AS SELECT * FROM links
+    WHERE side IN ('only', (SELECT value FROM meta WHERE key = 'link_side'))""",
+)
+
+
+class LinkRow(NamedTuple):
+    source: str
+    line: int
+    form: str
+    side: str
+    target: str
+    anchor: str
+
+
+def add(db: Connection, note_id: int, links: Iterable[LinkRow]) -> None:
+    db.executemany(
+        "INSERT INTO links (source_id, line, form, side, target, anchor, key) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [(note_id, *link[1:], name_key(link.target)) for link in links],
+    )
+
+
+def unsettle(db: Connection, note_id: int) -> None:
+    """Mark the links that could mean this note."""
+    keys = set(names.keys_of(db, note_id))
+    db.executemany("UPDATE links SET stale = 1 WHERE key = ? AND NOT stale", [(key,) for key in keys])
+
+
+def any_unsettled(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM links WHERE stale").fetchone() is not None
+
+
+def settle(db: Connection, link_order: str) -> None:
+    """Resolve the marked links, then decide which side of [[a|b]] is the target."""
+    rows = db.execute(
+        """SELECT key, links.id, target, form, path FROM links JOIN notes n ON n.id = source_id
+        WHERE stale ORDER BY key"""
+    ).fetchall()
+    for key, links in groupby(rows, key=lambda row: row[0]):
+        namesakes = names.namesakes(db, Scope(OWNER), key)
+        for _, link_id, target, form, source in links:
+            found = namesakes.resolve(target, source, relative_first=form != "wiki")
+            target_id = notes.id_of(db, found.path) if found.path else None
+            update = "UPDATE links SET target_id = ?, by_alias = ?, stale = 0 WHERE id = ?"
+            db.execute(update, [target_id, found.by_alias, link_id])
+    label_first = _is_label_first(db) if link_order == "auto" else link_order == "label-first"
+    meta.put(db, "link_side", "after" if label_first else "before")
+
+
+def resolve(db: Connection, scope: Scope, target: str, source: str = "", form: str = "wiki") -> Resolution:
+    """What a link means among the notes in scope."""
+    return names.namesakes(db, scope, name_key(target)).resolve(target, source, relative_first=form != "wiki")
+
+
+def out_of(db: Connection, scope: Scope, path: str) -> list[LinkRow]:
+    return _select(db, scope, "n.path = ?", [path])
+
+
+def into(db: Connection, scope: Scope, path: str) -> list[LinkRow]:
+    return _select(db, scope, "target_id = (SELECT id FROM notes WHERE path = ?) AND n.path != ?", [path, path])
+
+
+def unresolved(db: Connection, scope: Scope) -> list[LinkRow]:
+    """Links that lead to no note in scope. A template's links are examples, and are left out."""
+    visible, values = scope.over("target_id")
+    return _select(db, scope, f"n.kind != 'template' AND (target_id IS NULL OR NOT {visible})", values)
+
+
+def in_degrees(db: Connection, scope: Scope) -> dict[int, int]:
+    """How many other notes link to each note."""
+    where, values = scope.over("source_id")
+    counted = "SELECT target_id, count(DISTINCT source_id) FROM meant_links WHERE target_id != source_id"
+    return dict(db.execute(f"{counted} AND {where} GROUP BY 1", values))
+
+
+def count(db: Connection, scope: Scope) -> int:
+    where, values = scope.over("source_id")
+    return int(db.execute(f"SELECT count(*) FROM meant_links WHERE {where}", values).fetchone()[0])
+
+
+def _is_label_first(db: Connection) -> bool:
+    by_file = "SELECT side, count(*) FROM links WHERE target_id NOT NULL AND NOT by_alias GROUP BY side"
+    resolved = dict(db.execute(by_file))
+    return bool(resolved.get("after", 0) >= resolved.get("before", 0) * 2 + _LABEL_FIRST_EVIDENCE)
+
+
+def _select(db: Connection, scope: Scope, condition: str, given: list[object]) -> list[LinkRow]:
+    where, values = scope.where()
+    rows = db.execute(
+        f"""SELECT n.path, line, form, side, target, anchor FROM meant_links l JOIN notes n ON n.id = source_id
+        WHERE {condition} AND {where} ORDER BY n.path, l.id""",
+        [*given, *values],
+    )
+    return [LinkRow(*row) for row in rows]

@@ -1,0 +1,50 @@
+"""The catalog's vectors in memory, scored with numpy."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from crag_cli.catalog import chunks, vectors
+
+if TYPE_CHECKING:
+    from crag_cli.models.embedder import Vectors
+
+
+def pack(windows: Vectors) -> bytes:
+    scale = 127 / np.abs(windows).max(axis=1, keepdims=True)
+    return bytes(np.rint(windows * scale).astype(np.int8).tobytes())
+
+
+class Matrix:
+    """One row per window, grouped by note."""
+
+    def __init__(self, db: Connection) -> None:
+        stored = vectors.of_chunks(db)
+        self._chunk_ids = np.repeat([row[0] for row in stored], [row[1] for row in stored]).astype(np.int64)
+        packed = np.frombuffer(b"".join(row[2] for row in stored), dtype=np.int8)
+        self._rows = packed.reshape(len(self._chunk_ids), -1 if stored else 0).astype(np.float32)
+        self._rows /= np.sqrt(np.einsum("ij,ij->i", self._rows, self._rows))[:, None]
+        self._is_history = np.isin(self._chunk_ids, list(chunks.history_ids(db)))
+        owners = self._chunk_ids >> chunks.ID_BITS
+        self._starts = np.flatnonzero(np.diff(owners, prepend=-1))
+        self._note_ids = owners[self._starts]
+
+    def nearest(
+        self, query: Vectors, allowed: Collection[int] | None, limit: int, history_factor: float
+    ) -> list[tuple[int, float]]:
+        """The best chunk of each of the nearest notes, with its cosine."""
+        if not len(self._starts):
+            return []
+        scores = self._rows @ query
+        scores[self._is_history] *= history_factor
+        best = np.maximum.reduceat(scores, self._starts)
+        order = np.argsort(-best, kind="stable")
+        if allowed is not None:
+            order = order[np.isin(self._note_ids[order], list(allowed))]
+        ends = np.append(self._starts[1:], len(scores))
+        rows = [self._starts[n] + scores[self._starts[n] : ends[n]].argmax() for n in order[:limit]]
+        return [(int(self._chunk_ids[row]), float(scores[row])) for row in rows]

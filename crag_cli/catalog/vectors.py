@@ -1,0 +1,47 @@
+"""The vectors, kept by the hash of the text that was embedded, so that no text is embedded twice."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from crag_cli.catalog.chunks import ID_BITS
+from crag_cli.catalog.scope import Scope
+
+# `data` is `windows` vectors of int8, each scaled to use the whole range.
+SCHEMA = ("CREATE TABLE vectors (gist_hash BLOB PRIMARY KEY, windows INTEGER NOT NULL, data BLOB NOT NULL)",)
+
+_PENDING = "gist_hash NOT NULL AND NOT EXISTS (SELECT 1 FROM vectors v WHERE v.gist_hash = chunks.gist_hash)"
+
+
+def add(db: Connection, rows: Iterable[tuple[bytes, int, bytes]]) -> None:
+    db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+
+
+def pending(db: Connection, scope: Scope) -> list[int]:
+    """The chunks that wait for a vector."""
+    where, values = scope.over(f"chunks.id >> {ID_BITS}")
+    rows = db.execute(f"SELECT id FROM chunks INDEXED BY chunks_gist WHERE {_PENDING} AND {where}", values)
+    return sorted(chunk_id for (chunk_id,) in rows)
+
+
+def gists(db: Connection, chunk_ids: list[int]) -> dict[bytes, str]:
+    """The distinct texts of these chunks that still have no vector."""
+    marks = ", ".join("?" * len(chunk_ids))
+    return dict(db.execute(f"SELECT gist_hash, gist FROM chunks WHERE id IN ({marks}) AND {_PENDING}", chunk_ids))
+
+
+def of_chunks(db: Connection) -> list[tuple[int, int, bytes]]:
+    """Chunk id, number of windows and data, in the order of the chunks."""
+    joined = "SELECT c.id, windows, data FROM vectors v CROSS JOIN chunks c ON c.gist_hash = v.gist_hash"
+    return sorted(db.execute(joined))
+
+
+def remove_unused(db: Connection) -> None:
+    db.execute("DELETE FROM vectors WHERE NOT EXISTS (SELECT 1 FROM chunks c WHERE c.gist_hash = vectors.gist_hash)")
+
+
+def remove_all(db: Connection) -> None:
+    db.execute("DELETE FROM vectors")
+
+
+def any_stored(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM vectors").fetchone() is not None

@@ -1,0 +1,1 @@
+"""The command line: each command calls Vault and prints what it returns."""

@@ -1,0 +1,106 @@
+"""What all commands share: --vault, --as and --json, the open vault, and how a result is printed."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from crag_cli import Vault
+from crag_cli.commands import terminal
+from crag_cli.commands.arguments import TextCommand
+from crag_cli.commands.progress import ProgressBar
+from crag_cli.errors import RefusedError
+
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., None])
+
+_COMMON = {
+    "vault_path": (
+        Annotated[
+            str | None,
+            typer.Option("--vault", metavar="DIR", help="The vault, if not CRAG_VAULT or this one."),
+        ],
+        None,
+    ),
+    "actor_name": (
+        Annotated[str | None, typer.Option("--as", metavar="NAME", help="Act as this agent, within its trust.")],
+        None,
+    ),
+    "as_json": (Annotated[bool, typer.Option("--json", help="Print one JSON object.")], False),
+}
+
+
+class Call(ExitStack):
+    """One run of a command."""
+
+    def __init__(self, vault_path: str | None, actor_name: str | None, as_json: bool) -> None:
+        super().__init__()
+        self.vault_path = vault_path
+        self.actor = _actor(actor_name)
+        self.as_json = as_json
+        self._bar = self.enter_context(ProgressBar())
+
+    @cached_property
+    def vault(self) -> Vault:
+        return self.enter_context(Vault.open(self.vault_path, self.actor, progress=self._bar))
+
+    def located(self, typed: str) -> str:
+        """A path as the shell would complete it, where that is in the vault; any other name as it is."""
+        real = os.path.realpath(typed)
+        is_here = bool(typed) and os.path.exists(real) and real.startswith(f"{self.vault.root}{os.sep}")
+        # An agent must not learn from the answer that a hidden file exists.
+        return real if typed in (".", "..") or (is_here and self.actor is None) else typed
+
+    def show(self, result: Result, render: Callable[[Result], Iterable[str]], warnings: Iterable[object] = ()) -> None:
+        self._bar.close()
+        for warning in warnings:
+            terminal.warn(str(warning))
+        if self.as_json:
+            terminal.say_json(result)
+        else:
+            for line in render(result):
+                terminal.say(line)
+
+
+def _actor(flag: str | None) -> str | None:
+    fixed = os.environ.get("CRAG_ACTOR") or None
+    if fixed and flag is not None and flag.casefold() != fixed.casefold():
+        raise RefusedError(f"CRAG_ACTOR says that this is {fixed}, and --as says {flag}.", "Leave out --as.")
+    return fixed or flag
+
+
+class Commands:
+    """A module's commands. Each takes a Call first, in place of the common options."""
+
+    def __init__(self) -> None:
+        self._functions: dict[str, Callable[..., None]] = {}
+
+    def __call__(self, name: str) -> Callable[[Function], Function]:
+        def register(function: Function) -> Function:
+            self._functions[name] = function
+            return function
+
+        return register
+
+    def add_to(self, app: typer.Typer, name: str) -> None:
+        app.command(name, cls=TextCommand)(_with_common_options(self._functions[name]))
+
+
+def _with_common_options(function: Callable[..., None]) -> Callable[..., None]:
+    def command(**given: Any) -> None:
+        with Call(*(given.pop(name) for name in _COMMON)) as call:
+            function(call, **given)
+
+    own = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
+    common = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+        for name, (annotation, default) in _COMMON.items()
+    ]
+    command.__doc__ = function.__doc__
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in own + common}
+    command.__signature__ = inspect.Signature(own + common)  # type: ignore[attr-defined]
+    return command

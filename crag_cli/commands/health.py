@@ -1,0 +1,81 @@
+"""`crag status` and `crag check`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from crag_cli.browsing.health import Check, Status
+from crag_cli.commands.call import Call, Commands
+from crag_cli.commands.terminal import counted, styled, table
+
+commands = Commands()
+
+_HEADINGS = {
+    "unreadable": "Files that can't be read",
+    "too_large": "Files that are too large",
+    "header": "Bad headers",
+    "conflict": "Conflict copies",
+    "encoding": "Guessed encodings",
+    "symlink": "Symbolic links",
+    "blob": "Encoded data",
+    "style": "Headers that Obsidian reads differently",
+    "ambiguous_link": "Ambiguous links",
+    "broken_link": "Broken links",
+}
+_SHOWN_OF_A_KIND = 20
+
+
+@commands("status")
+def status(call: Call) -> None:
+    """Show what is indexed, and what is still to do.
+
+    Example: crag status
+    """
+    found = call.vault.status()
+    call.show(found, _status_lines, found.warnings)
+
+
+@commands("check")
+def check(
+    call: Call,
+    everything: Annotated[bool, typer.Option("--all", help="List every problem, however many of a kind.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there is any problem.")] = False,
+) -> None:
+    """Find bad headers, broken links and sync-conflict copies.
+
+    Example: crag check --strict
+    """
+    found = call.vault.check()
+    call.show(found, lambda found: _check_lines(found, None if everything else _SHOWN_OF_A_KIND))
+    if strict and found.problems:
+        raise typer.Exit(1)
+
+
+def _status_lines(found: Status) -> Iterator[str]:
+    hemispheres = ", ".join(f"{name} {number:,}" for name, number in found.hemispheres.items())
+    waiting = f"{found.pending:,} not embedded yet: run `crag index`" if found.pending else "all embedded"
+    rows = {
+        "Vault": found.root,
+        "Notes": f"{found.notes:,} in {counted(found.folders + 1, 'folder')}"
+        + (f" ({hemispheres})" if hemispheres else ""),
+        "Chunks": f"{found.chunks:,}, {waiting}",
+        "Links": f"{found.links:,}",
+        "Problems": f"{found.problems:,} in files: run `crag check`" if found.problems else "none in files",
+        "Model": found.model,
+        "Databases": found.state_dir,
+        "Defaults": found.defaults,
+    }
+    return table((styled(label, "bold"), text) for label, text in rows.items())
+
+
+def _check_lines(found: Check, most: int | None) -> Iterator[str]:
+    for kind, heading in _HEADINGS.items():
+        if problems := [problem for problem in found.problems if problem.kind == kind]:
+            yield styled(f"{heading} ({len(problems):,})", "bold")
+            yield from (f"  {styled(problem.place, 'cyan')}: {problem.message}" for problem in problems[:most])
+            if most and len(problems) > most:
+                yield styled(f"  and {len(problems) - most:,} more, which --all lists", "dim")
+            yield ""
+    total = counted(len(found.problems), "problem") if found.problems else "No problems"
+    yield f"{total} in {counted(found.notes, 'note')}."

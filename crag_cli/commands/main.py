@@ -1,0 +1,97 @@
+"""The `crag` command: which commands there are, and the one place where errors end."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from crag_cli.commands import terminal
+from crag_cli.commands.arguments import common_options_last
+from crag_cli.errors import CragError, UsageError
+
+# Each command and its module, in the order of --help.
+COMMANDS = {
+    "init": "indexing",
+    "index": "indexing",
+    "status": "health",
+    "check": "health",
+    "search": "search",
+    "map": "browse",
+    "show": "browse",
+    "links": "browse",
+    "eval": "evaluate",
+}
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        terminal.say(f"crag {version('crag-cli')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """A knowledge base over a folder of markdown notes, for people and their AI agents.
+
+    Start with `crag init` in your notes folder, or `crag init --example demo`.
+    """
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    """With `only`, just that command is loaded, which starts sooner."""
+    app = typer.Typer(
+        name="crag",
+        callback=_root,
+        add_completion=only is None,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in [only] if only else COMMANDS:
+        import_module(f"crag_cli.commands.{COMMANDS[name]}").commands.add_to(app, name)
+    return app
+
+
+def main(argv: list[str]) -> int:
+    arguments = common_options_last(argv) or ["--help"]
+    command = arguments[0] if arguments[0] in COMMANDS else None
+    try:
+        root = typer.main.get_command(build_app(command))
+        return int(root.main(arguments, "crag", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        ask = f"crag {command} --help" if command else "crag --help"
+        return _fail(UsageError(error.format_message(), f"See `{ask}`."), argv)
+    except CragError as error:
+        return _fail(error, argv)
+    except (KeyboardInterrupt, typer.Abort):
+        _fail(CragError("interrupted", "Interrupted.", "What was finished is kept."), argv)
+        return 130
+
+
+def _fail(error: CragError, argv: list[str]) -> int:
+    if "--json" in argv[: argv.index("--") if "--" in argv else None]:
+        terminal.say_json({"error": {"code": error.code, "message": error.message, "hint": error.hint}})
+    else:
+        terminal.complain(error.message, error.hint)
+    return error.exit_code
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    try:
+        code = main(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 1
+    sys.exit(code)

@@ -1,0 +1,104 @@
+"""Writing to the terminal. A note's text is only ever text here: never markup, never an escape code."""
+
+import dataclasses
+import json
+import os
+import re
+import shutil
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TextIO
+
+# Styles travel inside strings as lone surrogates, which no decoded text can hold.
+_CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
+_MARKS = {name: chr(0xD800 + number) for number, name in enumerate(_CODES)}
+_RESET = "\ud8ff"
+_ESCAPES = {ord(_MARKS[name]): f"\x1b[{code}m" for name, code in _CODES.items()} | {ord(_RESET): "\x1b[0m"}
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def styled(text: str, style: str) -> str:
+    return f"{_MARKS[style]}{text}{_RESET}" if text else ""
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    in_colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    safe = _CONTROL.sub("\ufffd", re.sub("\r\n?", "\n", text))
+    stream.write(safe.translate(_ESCAPES if in_colour else dict.fromkeys(_ESCAPES)) + "\n")
+
+
+def warn(message: str) -> None:
+    say(f"{styled('warning:', 'yellow')} {message}", sys.stderr)
+
+
+def complain(message: str, hint: str) -> None:
+    say(f"{styled('error:', 'red')} {message}" + (f"\n{hint}" if hint else ""), sys.stderr)
+
+
+def say_json(value: object) -> None:
+    text = json.dumps(as_json(value), ensure_ascii=False)
+    sys.stdout.write(_CONTROL.sub(lambda control: f"\\u{ord(control.group()):04x}", text) + "\n")
+
+
+def as_json(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        shown = (
+            (field.name, getattr(value, field.name), field.metadata.get("json")) for field in dataclasses.fields(value)
+        )
+        return {
+            name: as_json(item)
+            for name, item, when in shown
+            if when != "never" and not (when == "unless-none" and item is None)
+        }
+    if isinstance(value, dict) or hasattr(value, "_asdict"):
+        return {key: as_json(item) for key, item in (value if isinstance(value, dict) else value._asdict()).items()}
+    return [as_json(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def columns() -> int:
+    """How wide output may be. A pipe takes any width."""
+    return max(40, shutil.get_terminal_size().columns) if sys.stdout.isatty() else sys.maxsize
+
+
+def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    shown = (char for char in text if unicodedata.category(char) not in ("Mn", "Cf", "Cs"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in shown)
+
+
+def clipped(text: str, room: int) -> str:
+    if width(text) <= room:
+        return text
+    text = text[: room * 2]
+    while text and width(text) > room - 1:
+        text = text[:-1]
+    return f"{text}…{_RESET}"
+
+
+def wrapped(text: str, indent: str) -> Iterator[str]:
+    room, line = min(columns(), 110) - len(indent) if sys.stdout.isatty() else sys.maxsize, ""
+    for word in text.split(" "):
+        if line and width(line) + 1 + width(word) > room:
+            yield indent + line
+            line = ""
+        line = f"{line} {word}" if line else word
+    if line:
+        yield indent + line
+
+
+def table(rows: Iterable[Sequence[str]], indent: str = "", *, clip: bool = False) -> Iterator[str]:
+    """Aligned columns. A cell much longer than its column's others pushes only its own row along."""
+    cells = [[cell.replace("\n", " ") for cell in row] for row in rows]
+    sizes = [sorted(map(width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(size for size in column if size <= column[len(column) * 3 // 4] + 12) for column in sizes]
+    for row in cells:
+        padded = (cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True) if room or cell)
+        line = (indent + "  ".join(padded)).rstrip()
+        yield clipped(line, columns()) if clip else line

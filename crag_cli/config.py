@@ -1,0 +1,164 @@
+"""Settings: configs/default.toml overlaid by the vault's .crag/config.toml, checked key by key."""
+
+import math
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+
+from crag_cli.bundled import bundled
+from crag_cli.disk import reason
+from crag_cli.errors import CragError, did_you_mean
+from crag_cli.notes.encoding import NotTextError, decode
+
+CONFIG_FILE = ".crag/config.toml"
+
+Hemisphere = Literal["work", "life", "coding", "kernel"]
+HEMISPHERES: tuple[str, ...] = get_args(Hemisphere)
+
+Count = Annotated[int, 1, math.inf]
+Whole = Annotated[int, 0, math.inf]
+Share = Annotated[float, 0, 1]
+Weight = Annotated[float, 0, math.inf]
+
+
+class Notes(NamedTuple):
+    ignore: list[str]
+    template_folders: list[str]
+    link_order: Literal["auto", "target-first", "label-first"]
+    max_megabytes: Count
+
+
+class Chunks(NamedTuple):
+    size: Annotated[int, 200, 20_000]
+    overlap: Whole
+
+
+class Listings(NamedTuple):
+    enabled: bool
+    max_rows: Count
+
+
+class Embedding(NamedTuple):
+    model: str
+    file: str
+    window: Annotated[int, 16, 32_768]
+    catch_up_chunks: Whole
+
+
+class Weights(NamedTuple):
+    keyword: Weight
+    names: Weight
+    semantic: Weight
+    temporal: Weight
+
+
+class Search(NamedTuple):
+    fusion: Literal["weighted", "rrf"]
+    rrf_k: Count
+    candidates: Count
+    half_life_days: Count
+    sink: Share
+    min_similarity: Share
+    good_similarity: Share
+    good_coverage: Share
+    weights: Weights
+
+
+class Settings(NamedTuple):
+    state_dir: str
+    hemispheres: dict[str, Hemisphere]
+    notes: Notes
+    chunks: Chunks
+    listings: Listings
+    embedding: Embedding
+    search: Search
+
+
+def load_settings(root: Path) -> Settings:
+    defaults = tomllib.loads(bundled("configs/default.toml").read_text(encoding="utf-8"))
+    settings: Settings = _section(Settings, defaults, _read(root / CONFIG_FILE), "")
+    if settings.chunks.overlap * 4 > settings.chunks.size:
+        raise _invalid("chunks.overlap", "at most a quarter of chunks.size", settings.chunks.overlap)
+    return settings
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        text = decode(path.read_bytes()).text
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise CragError("config", f"{path} can't be read: {reason(error)}.", "Check its permissions.") from error
+    except (tomllib.TOMLDecodeError, NotTextError, RecursionError) as error:
+        hint = "Mend that line. Text needs straight quotes, and a Windows path single ones: 'C:\\notes'."
+        raise CragError("config", f"{CONFIG_FILE} is not valid TOML: {error}.", hint) from error
+
+
+def _section(shape: Any, defaults: dict[str, Any], given: dict[str, Any], prefix: str) -> Any:
+    for key in given:
+        if key not in shape._fields:
+            raise _unknown(prefix + key)
+    values = {}
+    for key, kind in shape.__annotations__.items():
+        if not hasattr(kind, "_fields"):
+            values[key] = _checked(kind, given.get(key, defaults[key]), prefix + key)
+        elif isinstance(table := given.get(key, {}), dict):
+            values[key] = _section(kind, defaults[key], table, f"{prefix}{key}.")
+        else:
+            raise _invalid(prefix + key, f"a table, written [{prefix}{key}]", table)
+    return shape(**values)
+
+
+def _checked(kind: Any, value: Any, key: str) -> Any:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is list and isinstance(value, list):
+        return [_checked(arguments[0], item, f"each item of {key}") for item in value]
+    if origin is dict and isinstance(value, dict):
+        return {name: _checked(arguments[1], item, f"{key}.{name}") for name, item in value.items()}
+    if origin is Annotated:
+        number, low, high = arguments
+        fits = type(value) in (int, number) and low <= value <= high and abs(value) < 2**53
+    elif origin is Literal:
+        fits = value in arguments
+    else:
+        fits = type(value) is kind and value != ""
+    if not fits:
+        raise _invalid(key, _describe(kind), value)
+    return value
+
+
+def _describe(kind: Any) -> str:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        number, low, high = arguments
+        bounds = f"of {low} or more" if high == math.inf else f"from {low} to {high}"
+        return f"{'a whole number' if number is int else 'a number'} {bounds}"
+    if origin is Literal:
+        return "one of " + ", ".join(f'"{choice}"' for choice in arguments)
+    names = {
+        list: 'a list, like ["a", "b"]',
+        dict: "a table",
+        bool: "true or false",
+        str: "text that isn't empty",
+    }
+    return names[origin or kind]
+
+
+def _keys(shape: Any = Settings, prefix: str = "") -> list[str]:
+    keys = []
+    for key, kind in shape.__annotations__.items():
+        keys += [prefix + key, *(_keys(kind, f"{prefix}{key}.") if hasattr(kind, "_fields") else [])]
+    return keys
+
+
+def _unknown(key: str) -> CragError:
+    misplaced = [known for known in _keys() if known.rpartition(".")[2] == key.rpartition(".")[2]]
+    hint = f"Did you mean {misplaced[0]}?" if misplaced else did_you_mean(key, _keys())
+    where = f"Every setting is in {bundled('configs/default.toml')}."
+    return CragError("config", f"{CONFIG_FILE}: {key} is not a setting.", hint or where)
+
+
+def _invalid(key: str, expected: str, value: object) -> CragError:
+    message = f"{CONFIG_FILE}: {key} must be {expected}, not {value!r}."
+    return CragError("config", message, "Correct it, or remove it to use the default.")

@@ -1,0 +1,128 @@
+"""Opening SQLite databases that several processes share, and moving their format forward."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from crag_cli.errors import CragError
+
+_BUSY_SECONDS = 30
+_HINTS = {
+    sqlite3.SQLITE_BUSY: "Another crag process is writing. Run the command again when it has finished.",
+    sqlite3.SQLITE_FULL: "Free some disk space, then run the command again.",
+}
+
+Migration = Sequence[str]
+
+
+def connect(path: Path, migrations: Sequence[Migration], *, in_memory: bool = False) -> sqlite3.Connection:
+    """Open a database in WAL mode. Its format version is the number of migrations that it has had."""
+    place = ":memory:" if in_memory else path
+    db = sqlite3.connect(place, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    try:
+        if in_memory:
+            _copy(path, db)
+        _refuse_newer(db, path, len(migrations))
+        _switch_to_wal(db)
+        db.execute("PRAGMA foreign_keys = ON")
+        _migrate(db, migrations)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """Write atomically. The lock is taken first: a read that turns into a write fails without waiting."""
+    if db.in_transaction:
+        yield
+        return
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.commit()
+    except BaseException:
+        db.rollback()
+        raise
+
+
+@contextmanager
+def snapshot(db: sqlite3.Connection) -> Iterator[None]:
+    """Read one consistent state, whatever other processes commit meanwhile."""
+    if db.in_transaction:
+        yield
+        return
+    db.execute("BEGIN")
+    try:
+        yield
+    finally:
+        db.rollback()
+
+
+def is_corrupt(error: sqlite3.Error) -> bool:
+    return _primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_read_only(error: sqlite3.Error) -> bool:
+    return _primary_code(error) in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """Turn the failure of a database in `folder` into a CragError."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        hint = _HINTS.get(_primary_code(error), "Check the folder and its disk, or set state_dir to another.")
+        raise CragError("database", f"A database in {folder} failed: {error}.", hint) from error
+
+
+def _copy(path: Path, into: sqlite3.Connection) -> None:
+    # Reading a WAL database takes a file beside it, unless it is declared immutable.
+    for how in ("mode=ro", "immutable=1"):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?{how}", uri=True)) as source:
+            source.backup(into)
+            return
+
+
+def _primary_code(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _refuse_newer(db: sqlite3.Connection, path: Path, known: int) -> None:
+    if (found := _version(db)) > known:
+        raise CragError(
+            "newer_format",
+            f"{path} has format {found}, and this crag reads formats up to {known}.",
+            "Upgrade crag.",
+        )
+
+
+def _switch_to_wal(db: sqlite3.Connection) -> None:
+    # The switch ignores the busy timeout, so processes that open a new database together must retry.
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if _primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+def _migrate(db: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
+    if _version(db) == len(migrations):
+        return
+    with transaction(db):
+        for migration in migrations[_version(db) :]:
+            for statement in migration:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {len(migrations)}")

@@ -1,0 +1,64 @@
+"""Files as bytes: their hash, and replacing one so that a crash leaves the old bytes or the new."""
+
+import contextlib
+import errno
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from crag_cli.errors import CragError
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Write `data` beside `path`, with the same mode and owner, then rename it into place."""
+    temporary = path.with_name(f".crag-{os.urandom(6).hex()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            _copy_access(path, temporary)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _copy_access(source: Path, target: Path) -> None:
+    try:
+        before = source.stat()
+    except FileNotFoundError:
+        return
+    if hasattr(os, "chown"):
+        with contextlib.suppress(PermissionError):
+            os.chown(target, before.st_uid, before.st_gid)
+    target.chmod(stat.S_IMODE(before.st_mode))
+
+
+def reason(error: OSError) -> str:
+    """The system's words for a failure, fit for the middle of a sentence."""
+    return (error.strerror or str(error)).lower()
+
+
+@contextlib.contextmanager
+def explained() -> Iterator[None]:
+    """Turn a failure of the file system, or a name that it can't hold, into a CragError."""
+    try:
+        yield
+    except OSError as error:
+        step = (
+            "Free some disk space"
+            if error.errno in (errno.ENOSPC, errno.EDQUOT)
+            else "Check the path and its permissions"
+        )
+        place = error.filename2 or error.filename or "The vault"
+        raise CragError("file_system", f"{place}: {reason(error)}.", f"{step}, then run the command again.") from error
+    except UnicodeEncodeError as error:
+        raise CragError(
+            "encoding", "Some of the given text is not valid UTF-8.", "Check the terminal's encoding."
+        ) from error

@@ -1,0 +1,1 @@
+"""From the disk to the catalog: scan, apply the changes, embed, and write the listings."""

@@ -1,0 +1,143 @@
+"""Bringing the catalog up to date with the disk."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from crag_cli.catalog import files, links, meta, notes, store
+from crag_cli.catalog.files import UNSURE, Stamp
+from crag_cli.catalog.store import Record
+from crag_cli.db import transaction
+from crag_cli.disk import digest_of
+from crag_cli.indexing.scan import Ignore, Scan, scan, unreadable
+from crag_cli.notes.problems import Flaw, Problem
+from crag_cli.workspace import Workspace
+
+# Raise this when the same bytes would give other rows, so that every note is read again.
+_READER_VERSION = 1
+_BATCH_FILES = 400
+_BATCH_BYTES = 4_000_000
+# Some file systems keep times to two seconds, so a file this fresh can change again unnoticed.
+_FRESH_NANOSECONDS = 2_000_000_000
+
+
+@dataclass
+class Changes:
+    """The notes that a sync changed in the catalog, and what it couldn't read."""
+
+    scan: Scan
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def paths(self) -> list[str]:
+        return self.added + self.updated + self.removed
+
+
+class _Read(NamedTuple):
+    path: str
+    stamp: Stamp
+    digest: str
+    modified: float
+    record: Record | None  # None when the bytes are the ones that the catalog has
+
+
+def sync(space: Workspace) -> Changes:
+    """Commits in batches, so an interrupted run keeps its work and the next one goes on from there."""
+    settings_changed = _note_settings(space)
+    known = files.stamps(space.db)
+    found = scan(space.root, Ignore(space.settings.notes.ignore))
+    changes = Changes(found, problems=list(found.problems))
+    stale = sorted(path for path, stamp in found.notes.items() if known.get(path) != stamp)
+    done = 0
+    for paths in _batches(stale, found):
+        _store(space, list(_read_all(space, paths, changes)), changes)
+        done += len(paths)
+        space.progress("Reading notes", done, len(stale))
+    _remove(space, [path for path in known.keys() - found.notes.keys() if found.is_gone(path)], changes)
+    if changes.paths or settings_changed or links.any_unsettled(space.db):
+        with transaction(space.db):
+            links.settle(space.db, space.settings.notes.link_order)
+    return changes
+
+
+def _note_settings(space: Workspace) -> bool:
+    """Have every note read again if a setting that shapes its rows has changed."""
+    settings = space.settings
+    reading = repr((_READER_VERSION, settings.hemispheres, settings.notes._replace(ignore=[]), settings.chunks))
+    if meta.get(space.db, "reading") == reading:
+        return False
+    with transaction(space.db):
+        files.distrust_all(space.db)
+        meta.put(space.db, "reading", reading)
+    return True
+
+
+def _batches(paths: list[str], found: Scan) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for path in paths:
+        batch.append(path)
+        size += found.notes[path][0]
+        if len(batch) >= _BATCH_FILES or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _read_all(space: Workspace, paths: Iterable[str], changes: Changes) -> Iterator[_Read]:
+    for path in paths:
+        try:
+            yield _read(space, path, changes.scan.notes[path])
+        except FileNotFoundError:
+            del changes.scan.notes[path]
+        except OSError as error:
+            changes.problems.append(unreadable(path, error))
+
+
+def _read(space: Workspace, path: str, stamp: Stamp) -> _Read:
+    modified = stamp[1] / 1e9
+    limit = space.settings.notes.max_megabytes
+    if stamp[0] > limit * 1_000_000:
+        flaw = Flaw(0, "too_large", f"skipped: it is over {limit} MB. Split it, or raise notes.max_megabytes.")
+        return _Read(path, stamp, "", modified, Record(path, "", [flaw], None))
+    if any(abs(time.time_ns() - moment) < _FRESH_NANOSECONDS for moment in stamp[1:]):
+        stamp = UNSURE
+    data = (space.root / path).read_bytes()
+    digest = digest_of(data)
+    if digest == files.hash_of(space.db, path):
+        return _Read(path, stamp, digest, modified, None)
+    from crag_cli.indexing.record import read_record  # the parser is slow to import, and seldom needed
+
+    return _Read(path, stamp, digest, modified, read_record(path, data, modified, space.settings))
+
+
+def _store(space: Workspace, reads: list[_Read], changes: Changes) -> None:
+    if not reads:
+        return
+    with store.batch(space.db) as batch:
+        for read in reads:
+            if read.record is None:
+                batch.restamp(read.path, read.stamp, read.digest, read.modified)
+                continue
+            was_note = notes.id_of(space.db, read.path) is not None
+            batch.put(read.record, read.stamp)
+            changes.problems += [Problem(read.path, *flaw) for flaw in read.record.flaws]
+            if read.record.rows:
+                (changes.updated if was_note else changes.added).append(read.path)
+            elif was_note:
+                changes.removed.append(read.path)
+
+
+def _remove(space: Workspace, gone: list[str], changes: Changes) -> None:
+    gone = sorted(gone)
+    for start in range(0, len(gone), _BATCH_FILES):
+        with store.batch(space.db) as batch:
+            for path in gone[start : start + _BATCH_FILES]:
+                if notes.id_of(space.db, path) is not None:
+                    changes.removed.append(path)
+                batch.remove(path)

@@ -1,0 +1,1 @@
+"""Markdown as text: decoding, header, blocks, links and chunks. Nothing here touches the disk."""

@@ -1,0 +1,52 @@
+"""A search's filters, checked and turned into a scope."""
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from crag_cli.browsing.lookup import find_folder
+from crag_cli.catalog.scope import Scope
+from crag_cli.config import HEMISPHERES
+from crag_cli.errors import UsageError
+from crag_cli.notes.fields import timestamp
+from crag_cli.workspace import Workspace
+
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
+
+
+class Filters(NamedTuple):
+    within: str | None = None
+    hemisphere: str | None = None
+    tags: Sequence[str] = ()
+    type: str | None = None
+    status: str | None = None
+    where: Mapping[str, str] | Sequence[tuple[str, str]] = ()
+    since: str | date | None = None
+
+
+def scope_of(space: Workspace, filters: Filters) -> Scope:
+    hemisphere = (filters.hemisphere or "").lower()
+    if hemisphere and hemisphere not in HEMISPHERES:
+        raise UsageError(f'"{hemisphere}" is not a hemisphere.', f"Use one of {', '.join(HEMISPHERES)}.")
+    where = filters.where.items() if isinstance(filters.where, Mapping) else filters.where
+    own = {"type": filters.type, "status": filters.status}
+    return space.scope._replace(
+        folder=find_folder(space, filters.within) if filters.within else "",
+        hemisphere=hemisphere,
+        tags=(filters.tags,) if isinstance(filters.tags, str) else tuple(filters.tags),
+        fields=tuple((key, str(value)) for key, value in where),
+        own_fields=tuple((key, value) for key, value in own.items() if value),
+        since=None if filters.since is None else _moment(str(filters.since)),
+    )
+
+
+def _moment(since: str) -> float:
+    """Days are whole: a note dated today has no hour, and still counts as since `0d`."""
+    if ago := re.fullmatch(r"(\d{1,5}) ?([dwmy])", {"today": "0d", "yesterday": "1d"}.get(since, since)):
+        today = timestamp(time.strftime("%Y-%m-%d")) or 0
+        return today - int(ago[1]) * _DAYS[ago[2]] * 86_400
+    if (moment := timestamp(since)) is None:
+        raise UsageError(f'"{since}" is not a date.', "Give a day as 2026-03-14, or an age such as 7d, 2w, 3m or 1y.")
+    return moment

@@ -1,0 +1,61 @@
+"""What a search returns."""
+
+from dataclasses import dataclass, field
+
+NO_GOOD_MATCH = "There is no good match"
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """What one stream gave one hit: it adds `score * weight`."""
+
+    rank: int
+    score: float
+    weight: float
+
+
+@dataclass(frozen=True)
+class HitExplanation:
+    streams: dict[str, Contribution]
+    rrf: float
+    factor: float
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`line` to `end_line` are the lines that the snippet is from."""
+
+    path: str
+    title: str
+    hemisphere: str | None
+    category: str | None
+    heading: str
+    line: int
+    end_line: int
+    score: float
+    snippet: str
+    via: str | None = None
+    explain: HitExplanation | None = field(default=None, metadata={"json": "unless-none"})
+    highlights: list[tuple[int, int]] = field(default_factory=list, metadata={"json": "never"})
+
+
+@dataclass(frozen=True)
+class StreamExplanation:
+    name: str
+    stage: str
+    weight: float
+    notes: int
+    milliseconds: float
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """`mode` is what ran. Without a `good_match`, the hits are only the nearest notes."""
+
+    query: str
+    mode: str
+    good_match: bool
+    warnings: list[str]
+    facts: list[object]
+    hits: list[Hit]
+    explain: list[StreamExplanation] | None = field(default=None, metadata={"json": "unless-none"})

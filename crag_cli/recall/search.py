@@ -1,0 +1,144 @@
+"""A search, step by step: catch up, the quick stage, the deep stage, and the merge."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from crag_cli.catalog import chunks, notes
+from crag_cli.catalog.scope import Scope
+from crag_cli.config import Search
+from crag_cli.db import snapshot
+from crag_cli.errors import UsageError
+from crag_cli.indexing.refresh import catch_up, stale_warnings
+from crag_cli.recall import fusion, streams
+from crag_cli.recall.filters import Filters, scope_of
+from crag_cli.recall.hits import hit
+from crag_cli.recall.meaning import Meaning
+from crag_cli.recall.query import Query, read_query
+from crag_cli.recall.results import NO_GOOD_MATCH, Hit, SearchResult, StreamExplanation
+from crag_cli.recall.streams import Stream
+from crag_cli.recall.terms import Terms
+from crag_cli.workspace import Workspace
+
+MODES = ("auto", "hybrid", "keyword", "semantic")
+
+
+class Request(NamedTuple):
+    query: str
+    limit: int = 10
+    mode: str = "auto"
+    filters: Filters = Filters()
+    explain: bool = False
+
+
+class _Run:
+    """The streams of one search, and how long each took."""
+
+    def __init__(self, settings: Search) -> None:
+        self.settings = settings
+        self.streams: dict[str, Stream] = {}
+        self.timings: list[StreamExplanation] = []
+
+    def add(self, name: str, stage: str, stream: Callable[[], Stream]) -> None:
+        started = time.perf_counter()
+        self.streams[name] = found = stream()
+        took = round((time.perf_counter() - started) * 1000, 1)
+        self.timings.append(StreamExplanation(name, stage, getattr(self.settings.weights, name), len(found), took))
+
+
+def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchResult:
+    query = _checked(request)
+    meaning = Meaning(space) if request.mode != "keyword" and query.words else None
+    warnings = stale_warnings(space, catch_up(space)) if fresh else []
+    settings = space.settings.search
+    run = _Run(settings._replace(candidates=max(settings.candidates, request.limit)))
+
+    terms = Terms(space.db, space.scope, query)
+    scope = _with_phrases(scope_of(space, request.filters), terms, warnings)
+    if request.mode != "semantic":
+        _quick_stage(space, scope, terms, run)
+    if meaning:
+        _deep_stage(space, scope, query, meaning, run)
+        warnings += meaning.warnings
+    if not run.streams:
+        _quick_stage(space, scope, terms, run)
+    with snapshot(space.db):
+        hits = _merge(space, scope, terms, request, run)
+
+    if "keyword" in run.streams:
+        warnings += [f'No note has "{typed}", so "{meant}" was tried.' for typed, meant in terms.corrections.items()]
+    good_match = _is_good(terms, run)
+    if not good_match:
+        warnings.append(f"{NO_GOOD_MATCH}; these are only the nearest notes." if hits else f"{NO_GOOD_MATCH}.")
+    return SearchResult(
+        query.text, _mode(run), good_match, warnings, [], hits, run.timings if request.explain else None
+    )
+
+
+def _checked(request: Request) -> Query:
+    if request.mode not in MODES:
+        raise UsageError(f'"{request.mode}" is not a search mode.', f"Use one of {', '.join(MODES)}.")
+    if request.limit < 1:
+        raise UsageError(f"The number of hits can't be {request.limit}.", "Ask for 1 or more.")
+    return read_query(request.query)
+
+
+def _with_phrases(scope: Scope, terms: Terms, warnings: list[str]) -> Scope:
+    """Only notes with every quoted phrase count. If there are none, the rest of the query still does."""
+    query = terms.query
+    if not query.phrases:
+        return scope
+    holders = frozenset.intersection(*map(terms.holders, query.phrases))
+    if holders or (len(query.phrases) == 1 and list(query.phrases[0].words) == query.words):
+        return scope._replace(among=holders)
+    warnings.append("No note has all that is quoted, so the quotes were ignored.")
+    return scope
+
+
+def _quick_stage(space: Workspace, scope: Scope, terms: Terms, run: _Run) -> None:
+    run.add("keyword", "quick", lambda: streams.keyword(space.db, scope, terms, run.settings))
+    run.add("names", "quick", lambda: streams.named(space.db, scope, terms))
+
+
+def _deep_stage(space: Workspace, scope: Scope, query: Query, meaning: Meaning, run: _Run) -> None:
+    if not (embedder := meaning.embedder()):
+        return
+
+    def semantic() -> Stream:
+        found = streams.semantic(space.db, scope, space.matrix(), embedder.query(query.text), run.settings)
+        # A note that waits for its vectors must not lose to those that have theirs.
+        waiting = set(map(chunks.note_of, meaning.unembedded)) - found.keys()
+        return found | {n: m._replace(raw=0) for n, m in run.streams.get("keyword", {}).items() if n in waiting}
+
+    run.add("semantic", "deep", semantic)
+
+
+def _merge(space: Workspace, scope: Scope, terms: Terms, request: Request, run: _Run) -> list[Hit]:
+    rrf = fusion.candidates(run.streams, run.settings)
+    rows = notes.with_ids(space.db, scope, rrf)
+    if "semantic" in run.streams:
+        run.add("temporal", "deep", lambda: streams.temporal(rows, run.settings))
+    hits = []
+    for one in fusion.order(rrf, rows, run.streams, run.settings)[: request.limit]:
+        shown = hit(space.db, terms.query, one, rows[one.note_id], run.streams)
+        hits.append(
+            replace(shown, explain=fusion.explain(one, run.streams, run.settings)) if request.explain else shown
+        )
+    return hits
+
+
+def _is_good(terms: Terms, run: _Run) -> bool:
+    settings = run.settings
+    if any(match.raw >= settings.good_similarity for match in run.streams.get("semantic", {}).values()):
+        return True
+    if any(match.score >= settings.good_coverage for match in run.streams.get("names", {}).values()):
+        return True
+    best = [note_id for name in ("keyword", "semantic") for note_id in list(run.streams.get(name, ()))[:5]]
+    return any(terms.coverage(note_id) >= settings.good_coverage for note_id in best)
+
+
+def _mode(run: _Run) -> str:
+    if "semantic" not in run.streams:
+        return "keyword"
+    return "hybrid" if "keyword" in run.streams else "semantic"

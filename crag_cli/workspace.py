@@ -1,0 +1,124 @@
+"""What every use case works with: one vault's folder, settings, databases and model."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crag_cli.catalog import store
+from crag_cli.catalog.scope import Scope
+from crag_cli.config import Embedding, load_settings
+from crag_cli.db import is_read_only
+from crag_cli.errors import CragError
+from crag_cli.guard.actor import actor_named, level_of
+from crag_cli.models.embedder import ModelUnavailableError
+from crag_cli.models.files import model_files
+
+if TYPE_CHECKING:
+    from crag_cli.catalog.matrix import Matrix
+    from crag_cli.models.embedder import Embedder
+
+# Called with the name of a step, how much of it is done, and its total.
+Progress = Callable[[str, int, int], None]
+
+
+def _quietly(step: str, done: int, total: int) -> None:
+    """The Progress that shows nothing."""
+
+
+def find_root(given: str | os.PathLike[str] | None) -> Path:
+    """The vault that is named, else the one in CRAG_VAULT, else the nearest around the working folder."""
+    named = given if given is not None else os.environ.get("CRAG_VAULT")
+    if named is None:
+        here = Path.cwd()
+        for folder in (here, *here.parents):
+            if (folder / ".crag").is_dir():
+                return folder
+        hint = "Run `crag init` in your notes folder, or name a vault with --vault or CRAG_VAULT."
+        raise CragError("no_vault", f"{here} is not in a vault.", hint)
+    root = folder_named(named)
+    if not (root / ".crag").is_dir():
+        cause = "is not a vault: it has no .crag folder" if root.is_dir() else "is not a folder"
+        raise CragError("no_vault", f"{root} {cause}.", "Check the path, or run `crag init` on it.")
+    return root
+
+
+def folder_named(name: str | os.PathLike[str]) -> Path:
+    if not os.fspath(name).strip():
+        raise CragError("config", "The vault's path is empty.", "Give a folder in --vault or CRAG_VAULT.")
+    return Path(os.path.expanduser(name)).resolve()
+
+
+def _model_files(settings: Embedding, root: Path, *, download: bool) -> list[Path]:
+    return model_files(settings.model, [settings.file, "tokenizer.json"], root, download=download)
+
+
+def load_embedder(settings: Embedding, root: Path, *, download: bool) -> Embedder:
+    weights, tokenizer = _model_files(settings, root, download=download)
+    from crag_cli.models.onnx import OnnxEmbedder
+
+    return OnnxEmbedder(weights, tokenizer, settings.window)
+
+
+class Workspace:
+    def __init__(self, root: Path, actor: str | None = None, progress: Progress | None = None) -> None:
+        self.progress = progress or _quietly
+        self.root = root
+        self.settings = load_settings(root)
+        self.state_dir = root / os.path.expanduser(self.settings.state_dir)
+        self.actor = actor_named(actor)
+        self.read_only = False
+        self._db: sqlite3.Connection | None = None
+        self._embedder: Embedder | None = None
+        self._matrix: tuple[tuple[int, int], Matrix] | None = None
+
+    @property
+    def scope(self) -> Scope:
+        """The visibility rule: every read goes through this. A change of trust holds at once."""
+        return Scope(level_of(self.root, self.actor))
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        """The catalog. Where it can't be written, a copy in memory keeps answers fresh."""
+        if self._db is None:
+            try:
+                self._db = store.open_catalog(self.state_dir)
+            except (OSError, sqlite3.OperationalError) as error:
+                if isinstance(error, sqlite3.Error) and not is_read_only(error):
+                    raise
+                self._db, self.read_only = store.open_in_memory(self.state_dir), True
+        return self._db
+
+    def embedder(self, *, download: bool = False) -> Embedder:
+        if self._embedder is None:
+            self._embedder = load_embedder(self.settings.embedding, self.root, download=download)
+        return self._embedder
+
+    def model_warnings(self) -> list[str]:
+        """Whether the model's files are there, found without loading it."""
+        try:
+            _model_files(self.settings.embedding, self.root, download=False)
+        except ModelUnavailableError as error:
+            return [f"Search is by keyword only. {error}"]
+        return []
+
+    def matrix(self) -> Matrix:
+        """The vectors, loaded again only when this process or another has changed the catalog."""
+        from crag_cli.catalog.matrix import Matrix
+
+        state = (self.db.execute("PRAGMA data_version").fetchone()[0], self.db.total_changes)
+        if self._matrix is None or self._matrix[0] != state:
+            self._matrix = (state, Matrix(self.db))
+        return self._matrix[1]
+
+    def discard_catalog(self) -> None:
+        self.close()
+        store.discard(self.state_dir)
+
+    def close(self) -> None:
+        if self._db is not None:
+            self._db.close()
+        self._db = self._matrix = None

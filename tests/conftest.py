@@ -1,0 +1,134 @@
+import json
+import os
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from crag_cli import Vault, workspace
+from crag_cli.commands.main import main
+from crag_cli.notes.words import STOP_WORDS, words
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class FakeEmbedder:
+    """Texts are close when they share words. It remembers what it was given."""
+
+    def __init__(self):
+        self.fingerprint = "fake"
+        self.seen = []
+
+    def passages(self, texts):
+        self.seen += texts
+        return [self.query(text)[None] for text in texts]
+
+    def query(self, text):
+        vector = np.full(512, 1e-3, dtype=np.float32)
+        for word in set(words(text)) - STOP_WORDS:
+            vector[zlib.crc32(word.encode()) % 512] += 1
+        return vector / np.linalg.norm(vector)
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("CRAG_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def embedder(monkeypatch):
+    fake = FakeEmbedder()
+    monkeypatch.setattr(workspace, "load_embedder", lambda *_, **__: fake)
+    return fake
+
+
+@pytest.fixture
+def root(tmp_path):
+    folder = tmp_path.resolve() / "vault"
+    (folder / ".crag").mkdir(parents=True)
+    return folder
+
+
+@pytest.fixture
+def write(root):
+    """Save files, given as text or bytes by path, exactly as given."""
+
+    def write(files):
+        for path, content in files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    return write
+
+
+@pytest.fixture
+def open_vault(root, write):
+    """Open the test's vault with the real model, after saving `files` and `config`."""
+    opened = []
+
+    def open_vault(files=None, config=None, actor=None):
+        write(files or {})
+        if config is not None:
+            write({".crag/config.toml": config})
+        opened.append(Vault.open(root, actor))
+        return opened[-1]
+
+    yield open_vault
+    for vault in opened:
+        vault.close()
+
+
+@pytest.fixture
+def make(open_vault, embedder):
+    """As open_vault, with the fake embedder."""
+    return open_vault
+
+
+@pytest.fixture
+def found():
+    return lambda vault, query, **options: [hit.path for hit in vault.search(query, **options).hits]
+
+
+@pytest.fixture
+def crag(root, embedder, capsys, monkeypatch):
+    """Run a command in this process, from the vault's root."""
+    monkeypatch.chdir(root)
+
+    def crag(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return Run(code, *capsys.readouterr())
+
+    return crag
+
+
+@pytest.fixture(scope="session")
+def command():
+    return Path(sys.executable).with_name("crag")
+
+
+@pytest.fixture
+def process(root, command):
+    """Run the installed command as a process of its own, with the real model."""
+
+    def process(*arguments, **environment):
+        done = subprocess.run([command, *arguments], cwd=root, env=os.environ | environment, capture_output=True)
+        return Run(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+    return process
