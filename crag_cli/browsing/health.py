@@ -1,5 +1,6 @@
 """`crag status` and `crag check`: how the vault stands, and what in it wants mending."""
 
+import re
 from dataclasses import dataclass
 
 from crag_cli.browsing.note_links import Broken, Follower
@@ -9,6 +10,8 @@ from crag_cli.indexing.refresh import stale_warnings, visible
 from crag_cli.indexing.sync import Changes
 from crag_cli.notes.problems import Problem
 from crag_cli.workspace import Workspace
+
+_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|pdf|mp[34]|m4a|mov|webm|wav|canvas|base)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ def _file_problems(space: Workspace, changes: Changes) -> set[Problem]:
 
 def _link_problem(source: str, link: Broken) -> Problem:
     if not link.candidates:
-        return Problem(source, link.line, "broken_link", f'"{link.target}" is not in the vault.')
+        kind = "missing_file" if _ATTACHMENT.search(link.target) else "broken_link"
+        return Problem(source, link.line, kind, f'"{link.target}" is not in the vault.')
     some = " or ".join(link.candidates[:3]) + (" or others" if len(link.candidates) > 3 else "")
     return Problem(source, link.line, "ambiguous_link", f'"{link.target}" could be {some}. Add its folder.')

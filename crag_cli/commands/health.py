@@ -22,6 +22,7 @@ _HEADINGS = {
     "style": "Headers that Obsidian reads differently",
     "ambiguous_link": "Ambiguous links",
     "broken_link": "Broken links",
+    "missing_file": "Missing attachments",
 }
 _SHOWN_OF_A_KIND = 20
 

@@ -77,7 +77,8 @@ def _condition(typed: str) -> tuple[str, str]:
 def _lines(result: SearchResult) -> Iterator[str]:
     hits = result.hits
     if not result.good_match:
-        hits = hits if result.explain else hits[:_NEAREST]
+        # Words alone are a poor judge of a long question, so without the model nothing is held back.
+        hits = hits if result.explain or result.mode == "keyword" else hits[:_NEAREST]
         yield styled(f'{NO_GOOD_MATCH} for "{result.query}".', "yellow") + (" The nearest notes:\n" if hits else "")
     for number, hit in enumerate(hits):
         yield from [""] * bool(number)

@@ -58,7 +58,7 @@ def _overview_lines(shared: Overview) -> list[str]:
 def _cell(text: str) -> str:
     """Text that stays text in a table: it can't end the cell, or become a link, a tag, HTML or a marker."""
     line = shorten(" ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split()), 300)
-    escaped = re.sub(r"[\\|\[\]`*]|(?<!\w)[_#]|_(?!\w)|(?<=%)%|(?<=:):", r"\\\g<0>", line)
+    escaped = re.sub(r"[\\|\[\]`*]|(?<!\S)#|(?<!\w)_|_(?!\w)|(?<=%)%|(?<=:):", r"\\\g<0>", line)
     return escaped.replace("<", "&lt;")
 
 

@@ -12,6 +12,8 @@ from crag_cli.notes.problems import Problem
 from crag_cli.notes.resolve import is_note
 from crag_cli.notes.words import fold
 
+# Dot folders, and the shadow and lock files of macOS, Emacs and office suites.
+_NEVER_READ = [".*/", "._*", ".#*", ".~*"]
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
@@ -19,7 +21,7 @@ class Ignore:
     """The one rule for which vault-relative paths crag never reads. A folder's path ends with a slash."""
 
     def __init__(self, patterns: list[str]) -> None:
-        self._pattern = re.compile("|".join(map(_translated, [".*", *patterns])), re.DOTALL)
+        self._pattern = re.compile("|".join(map(_translated, [*_NEVER_READ, *patterns])), re.DOTALL)
 
     def __call__(self, path: str) -> bool:
         return self._pattern.fullmatch(fold(path)) is not None

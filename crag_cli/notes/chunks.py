@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from crag_cli.notes.fields import texts
+from crag_cli.notes.fields import FILING_KEYS, texts
 from crag_cli.notes.note import Note
 from crag_cli.notes.outline import Section
-from crag_cli.notes.plain import plain
+from crag_cli.notes.plain import OPAQUE, plain
 from crag_cli.notes.source import LINE_BREAK, Source
 from crag_cli.notes.words import fold
 
@@ -18,18 +18,6 @@ Part = Literal["header", "body", "history"]
 # Base64 and the like: pasted images and drawing data.
 BLOB = re.compile(r"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{200,}")
 
-# Keys that say how a note is filed, not what it is about. Filters still see them.
-_FILING_KEYS = {
-    "title",
-    "created",
-    "updated",
-    "created_by",
-    "updated_by",
-    "hemisphere",
-    "category",
-    "trust_level",
-}
-_MEANINGLESS = re.compile(r"\w+://\S+|(?<![\w-])(?=[\w-]{0,12}\d)(?:[A-Za-z0-9]{13,}|[0-9a-f-]{36})(?![\w-])")
 _EMPTY_FIELD = re.compile(r"^[ \t-]*[\w-]+::?[ \t]*$", re.MULTILINE)
 _BREAKS = (re.compile(r"\n"), re.compile(r"[.!?][\"')\]]*\s+|[。！？]"), re.compile(r"\s+"))
 
@@ -68,7 +56,7 @@ def _card(note: Note, size: int, has_body: bool) -> Iterator[Chunk]:
     shown = {
         entry.line: " ".join(BLOB.sub("", f"{entry.key}: {', '.join(values)}").split())
         for entry in entries
-        if fold(entry.key) not in _FILING_KEYS and (values := texts(entry.value))
+        if fold(entry.key) not in FILING_KEYS and (values := texts(entry.value))
     }
     source = Source("\n".join(shown.get(line, "") for line in range(1, max(shown, default=0) + 1)))
     stands_for_title = not note.written_title or not has_body
@@ -141,7 +129,7 @@ def _first_break(text: str, low: int, high: int) -> int:
 
 def _gist(context: list[str], text: str) -> str:
     """A line of titles, then the words of the text. Addresses and ids carry no meaning for a model."""
-    lines = (_MEANINGLESS.sub("", plain(line)) for line in text.split("\n"))
+    lines = (OPAQUE.sub("", plain(line)) for line in text.split("\n"))
     said = " ".join(_EMPTY_FIELD.sub("", "\n".join(lines)).split())
     titles = " > ".join(filter(None, context))
     return f"{titles}\n{said}" if titles or said else ""

@@ -9,6 +9,9 @@ from crag_cli.notes.words import fold
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
+# Keys that say how a note is filed, not what it is about. Filters see them; search and summaries don't.
+FILING_KEYS = {"title", "created", "updated", "created_by", "updated_by", "hemisphere", "category", "trust_level"}
+
 _LINE_FIELD = re.compile(r"(?<![^\r\n])[ \t>]*(?:[-*+] +)?\**(\w[\w ./-]{0,60}?)\**::(?:[ \t]+|(?![^\r\n]))")
 _BRACKETED_FIELD = re.compile(r"[\[(](\w[\w -]{0,60}):: ((?:\[\[[^\[\]\r\n]*\]\]|[^\[\]()\r\n]){1,500})[\])]")
 

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from crag_cli.notes import markers
 from crag_cli.notes.blocks import Block, read_blocks
-from crag_cli.notes.fields import Field, inline_fields, list_of, timestamp, values_of
+from crag_cli.notes.fields import FILING_KEYS, Field, inline_fields, list_of, texts, timestamp, values_of
 from crag_cli.notes.header import Header, read_header
 from crag_cli.notes.links import Link, find_links, find_tags
 from crag_cli.notes.outline import Section, read_outline
-from crag_cli.notes.plain import plain, shorten, without_comments
+from crag_cli.notes.plain import OPAQUE, plain, shorten, without_comments
 from crag_cli.notes.resolve import stem
 from crag_cli.notes.source import Source, blank
 from crag_cli.notes.words import fold
@@ -77,7 +77,9 @@ class Note:
     @cached_property
     def summary(self) -> str:
         given = self.value("summary", "description", "desc")
-        return shorten(plain(given), 2 * _SUMMARY_LENGTH) if given else shorten(self._opening(), _SUMMARY_LENGTH)
+        if given:
+            return shorten(plain(given), 2 * _SUMMARY_LENGTH)
+        return shorten(self._opening() or self._properties(), _SUMMARY_LENGTH)
 
     @property
     def date(self) -> float | None:
@@ -89,6 +91,13 @@ class Note:
         html = [(b.line, b.end_line) for b in self.blocks if b.kind == "html"]
         spans = [(self.source.start(first), self.source.start(last + 1)) for first, last in html]
         return _blanked(self.prose, spans)[self.header.end if self.header else 0 :]
+
+    def _properties(self) -> str:
+        """What a note with no prose says in its fields."""
+        shown_elsewhere = {*FILING_KEYS, "id", "tags", "status"}
+        own = [field for field in self.fields if field.of_note and fold(field.key) not in shown_elsewhere][:20]
+        values = ((field.key, plain(", ".join(texts(field.value))[:500])) for field in own)
+        return "; ".join(f"{key}: {value}" for key, value in values if value and not OPAQUE.search(value))
 
     def _opening(self) -> str:
         """The first sentence of prose, comments aside."""

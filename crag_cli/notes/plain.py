@@ -2,6 +2,9 @@
 
 import re
 
+# Addresses and generated ids.
+OPAQUE = re.compile(r"\b\w{2,12}://\S+|(?<![\w-])(?=[\w-]{0,12}\d)(?:[A-Za-z0-9]{13,}|[0-9a-f-]{36})(?![\w-])")
+
 _COMMENT = re.compile(r"%%.*?(?:%%|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _CODE_OR_MARKUP = re.compile(
     r"""(?P<ticks>(?<!`)`{1,2}(?!`))(?P<code>[^\n]{1,500}?)(?<!`)(?P=ticks)(?!`)
@@ -44,6 +47,8 @@ def shorten(text: str, limit: int) -> str:
 def _shown(match: re.Match[str]) -> str:
     if match["wiki"]:
         return _wiki_text(match["wiki"])
+    if match.group().startswith("![") and re.search(r"\.\w{3,4}$", match["label"] or ""):
+        return " "  # an image described by nothing but its file name
     if inner := match["label"] or match["stressed"]:
         return _CODE_OR_MARKUP.sub(_shown, inner)
     return match["code"] or match["url"] or match["escaped"] or " "

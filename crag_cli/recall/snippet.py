@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from crag_cli.notes.plain import plain
+from crag_cli.notes.plain import OPAQUE, plain
 from crag_cli.notes.words import identifier_parts, is_unspaced, words
 
 _LENGTH = 220
@@ -46,7 +46,7 @@ def snippet(text: str, matched: set[str], literals: list[str]) -> Snippet:
     opening = _opening(first.text, _spans(first.text, matched, literals))
     joined = ("…" if opening or (first.runs_on and first.text[0].islower()) else "") + first.text[opening:]
     for line in lines[start + 1 :]:
-        if len(joined) < _LENGTH - 30 and (line.is_prose or line.found or not first.is_prose):
+        if len(joined) < _LENGTH - 30 and (line.is_prose or line.found - first.found or not first.is_prose):
             joined += (" " if line.runs_on or joined[-1] in ".!?:;,。" else " · ") + line.text
             last = line
     if len(joined) > _LENGTH:
@@ -65,7 +65,7 @@ def _line(typed: list[str], number: int, matched: set[str], literals: list[str])
     if not found and (hidden := found_in(line)):  # the match is in the markup, such as an address
         return _Line(number, " ".join(line.split()), hidden, is_prose=False, runs_on=False)
     runs_on = bool(above.strip()) and not (_HEADING.match(above) or _FIELD.match(above) or _NEW_BLOCK.match(line))
-    return _Line(number, text, found, not _FIELD.match(line), runs_on)
+    return _Line(number, text, found, not (_FIELD.match(line) or OPAQUE.fullmatch(text)), runs_on)
 
 
 def _merit(lines: list[_Line]) -> float:

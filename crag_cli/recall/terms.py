@@ -37,8 +37,8 @@ class Terms:
         return self._holders[term]
 
     def rarity(self, term: Term) -> float:
-        holders = len(self.holders(term))
-        return math.log(1 + (self._total - holders + 0.5) / (holders + 0.5))
+        holders = len(self.holders(term)) or 1
+        return math.log((max(self._total, holders) + 1) / (holders + 0.5))
 
     def weights(self) -> dict[Term, float]:
         """Each term's share of the query, by rarity. A compound counts through its words."""

@@ -97,7 +97,7 @@ def test_check_finds_what_wants_mending(make):
         ("Kiln", 0, "conflict"),
         ("a.md", 1, "broken_link"),
         ("a.md", 2, "ambiguous_link"),
-        ("a.md", 3, "broken_link"),
+        ("a.md", 3, "missing_file"),
         ("bad.", 2, "header"),
     ]
 

@@ -28,7 +28,7 @@ def test_one_bad_byte_does_not_garble_the_rest(make, found):
 
 
 def test_every_name_is_its_own_note(make, found):
-    names = ["wet_clay.md", "wet-clay.md", "wet clay.md", "🌱.md", "+.md", "Глина.md", "a'b\"%.md", "x.md/y.md"]
+    names = ["wet_clay.md", "wet-clay.md", "wet clay.md", "🌱.md", "+.md", "Глина.md", "a'b\"%.md", "x.md/y.md", "..md"]
     vault = make(dict.fromkeys(names, "kiln"))
     assert sorted(found(vault, "kiln")) == sorted(names)
     assert [found(vault, query)[0] for query in ("🌱", "+", "глина")] == ["🌱.md", "+.md", "Глина.md"]
@@ -130,7 +130,7 @@ def test_drawing_data_is_skipped_and_reported(make, embedder, found):
 
 def test_ignore_rules_are_relative_to_the_vault(tmp_path, embedder, found):
     root = tmp_path / ".notes/tmp"
-    for path in ["a.md", "tmp/b.md", "x/tmp/c.md", ".trash/d.md", "x/e.draft.md", "old/f.md", "x/old/g.md"]:
+    for path in ["a.md", "tmp/b.md", "x/tmp/c.md", ".trash/d.md", "._a.md", "x/e.draft.md", "old/f.md", "x/old/g.md"]:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text("kiln")
     Vault.init(root)

@@ -193,3 +193,8 @@ def test_any_text_parses_and_every_line_of_its_body_is_in_a_chunk(text):
             assert line in covered
     assert chunks
     assert all(len(chunk.text) <= 200 for chunk in chunks)
+
+
+def test_a_note_with_no_prose_is_summarised_by_its_fields():
+    text = '---\nid: 7\ngenre: ["[[Sci-fi]]"]\ncover: https://x.org/a.png\nyear: 1982\n---\n'
+    assert parse("a.md", text).summary == "genre: Sci-fi; year: 1982"

@@ -1,0 +1,24 @@
+"""What the benchmarks share: running the installed command, and unpacking a data set."""
+
+import json
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+CRAG = Path(sys.executable).with_name("crag")
+
+
+def crag(vault: Path, *arguments: object) -> dict:
+    command = [CRAG, *map(str, arguments), "--vault", vault, "--json"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout)
+
+
+def unpacked(data_set: Path, scratch: Path) -> Path:
+    """The set's vault.tar.gz as a vault under `scratch`. One that is there already is used again."""
+    vault = scratch / data_set.name
+    if not vault.exists():
+        with tarfile.open(data_set / "vault.tar.gz") as archive:
+            archive.extractall(vault, filter="data")
+        crag(vault, "init")
+    return vault
