@@ -41,6 +41,8 @@ def find_root(given: str | os.PathLike[str] | None) -> Path:
         raise CragError("no_vault", f"{here} is not in a vault.", hint)
     root = folder_named(named)
     if not (root / ".crag").is_dir():
+        if around := next((folder for folder in root.parents if (folder / ".crag").is_dir() and root.is_dir()), None):
+            raise CragError("no_vault", f"{root} is a folder inside the vault {around}.", "Name the vault itself.")
         cause = "is not a vault: it has no .crag folder" if root.is_dir() else "is not a folder"
         raise CragError("no_vault", f"{root} {cause}.", "Check the path, or run `crag init` on it.")
     return root

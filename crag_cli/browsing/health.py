@@ -60,7 +60,7 @@ def status(space: Workspace, changes: Changes) -> Status:
 def check(space: Workspace, changes: Changes) -> Check:
     problems = _file_problems(space, changes)
     follower = Follower(space, changes.scan)
-    for link in links.unresolved(space.db, space.scope):
+    for link in links.doubtful(space.db, space.scope):
         if isinstance(broken := follower.follow(link), Broken):
             problems.add(_link_problem(link.source, broken))
     return Check(notes.folders(space.db, space.scope)[""], sorted(problems))
@@ -71,6 +71,8 @@ def _file_problems(space: Workspace, changes: Changes) -> set[Problem]:
 
 
 def _link_problem(source: str, link: Broken) -> Problem:
+    if link.anchor:
+        return Problem(source, link.line, "broken_anchor", f'"{link.target}" has no heading or block "{link.anchor}".')
     if not link.candidates:
         kind = "missing_file" if _ATTACHMENT.search(link.target) else "broken_link"
         return Problem(source, link.line, kind, f'"{link.target}" is not in the vault.')

@@ -4,7 +4,7 @@ import os
 import posixpath
 from pathlib import Path
 
-from crag_cli.catalog import links, names, notes
+from crag_cli.catalog import files, links, names, notes
 from crag_cli.catalog.notes import NoteRow
 from crag_cli.errors import CragError, did_you_mean
 from crag_cli.notes.words import fold
@@ -13,7 +13,7 @@ from crag_cli.workspace import Workspace
 
 def inside(space: Workspace, typed: str) -> str:
     """A path from the vault's root. An absolute one must lead into the vault."""
-    path = typed.replace("\0", "").encode(errors="replace").decode()
+    path = os.fspath(typed).replace("\0", "").encode(errors="replace").decode()
     if os.path.isabs(path) and (real := Path(os.path.realpath(path))).is_relative_to(space.root):
         path = real.relative_to(space.root).as_posix()
     path = posixpath.normpath(path)
@@ -33,6 +33,10 @@ def find_note(space: Workspace, typed: str) -> NoteRow:
     if found.paths:
         shown = ", ".join(found.paths[:6]) + (f" and {len(found.paths) - 6} more" if len(found.paths) > 6 else "")
         raise CragError("ambiguous_note", f'"{typed}" could be {shown}.', "Give the note's path.")
+    if name and name in notes.folders(space.db, space.scope):
+        raise CragError("no_such_note", f"{name} is a folder.", "`crag map` shows what is in one.")
+    if skipped := [problem for problem in files.problems(space.db, space.scope) if problem.path == name]:
+        raise CragError("no_such_note", str(skipped[0]))
     known = notes.paths(space.db, space.scope).values() if "/" in name else names.all_names(space.db, space.scope)
     hint = did_you_mean(name if "/" in name else name.removesuffix(".md"), sorted(known))
     raise CragError(

@@ -85,10 +85,10 @@ def into(db: Connection, scope: Scope, path: str) -> list[LinkRow]:
     return _select(db, scope, "target_id = (SELECT id FROM notes WHERE path = ?) AND n.path != ?", [path, path])
 
 
-def unresolved(db: Connection, scope: Scope) -> list[LinkRow]:
-    """Links that lead to no note in scope. A template's links are examples, and are left out."""
+def doubtful(db: Connection, scope: Scope) -> list[LinkRow]:
+    """Links that lead to no note in scope, or to a part of one. A template's are examples, and left out."""
     visible, values = scope.over("target_id")
-    return _select(db, scope, f"n.kind != 'template' AND (target_id IS NULL OR NOT {visible})", values)
+    return _select(db, scope, f"n.kind != 'template' AND (target_id IS NULL OR anchor != '' OR NOT {visible})", values)
 
 
 def in_degrees(db: Connection, scope: Scope) -> dict[int, int]:

@@ -137,7 +137,9 @@ def _link_lines(found: NoteLinks) -> Iterator[str]:
         "Broken": [
             (
                 line(link.line),
-                link.target + (f" (could be {', '.join(link.candidates[:3])})" if link.candidates else ""),
+                link.target
+                + (f"#{link.anchor}" if link.anchor else "")
+                + (f" (could be {', '.join(link.candidates[:3])})" if link.candidates else ""),
             )
             for link in found.broken
         ],

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -53,7 +54,8 @@ class Call(ExitStack):
         real = os.path.realpath(typed)
         is_here = bool(typed) and os.path.exists(real) and real.startswith(f"{self.vault.root}{os.sep}")
         # An agent must not learn from the answer that a hidden file exists.
-        return real if typed in (".", "..") or (is_here and self.actor is None) else typed
+        from_root = Path.cwd() == self.vault.root
+        return real if typed in (".", "..") or (is_here and self.actor is None and not from_root) else typed
 
     def show(self, result: Result, render: Callable[[Result], Iterable[str]], warnings: Iterable[object] = ()) -> None:
         self._bar.close()
@@ -92,8 +94,11 @@ class Commands:
 
 def _with_common_options(function: Callable[..., None]) -> Callable[..., None]:
     def command(**given: Any) -> None:
-        with Call(*(given.pop(name) for name in _COMMON)) as call:
-            function(call, **given)
+        try:
+            with Call(*(given.pop(name) for name in _COMMON)) as call:
+                function(call, **given)
+        except KeyboardInterrupt:
+            raise typer.Abort from None  # Typer itself would exit without a word
 
     own = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
     common = [

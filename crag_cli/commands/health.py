@@ -7,7 +7,7 @@ import typer
 
 from crag_cli.browsing.health import Check, Status
 from crag_cli.commands.call import Call, Commands
-from crag_cli.commands.terminal import counted, styled, table
+from crag_cli.commands.terminal import counted, styled, table, wrapped
 
 commands = Commands()
 
@@ -15,6 +15,7 @@ _HEADINGS = {
     "unreadable": "Files that can't be read",
     "too_large": "Files that are too large",
     "header": "Bad headers",
+    "date": "Dates that can't be read",
     "conflict": "Conflict copies",
     "encoding": "Guessed encodings",
     "symlink": "Symbolic links",
@@ -22,6 +23,7 @@ _HEADINGS = {
     "style": "Headers that Obsidian reads differently",
     "ambiguous_link": "Ambiguous links",
     "broken_link": "Broken links",
+    "broken_anchor": "Links to missing headings",
     "missing_file": "Missing attachments",
 }
 _SHOWN_OF_A_KIND = 20
@@ -74,7 +76,8 @@ def _check_lines(found: Check, most: int | None) -> Iterator[str]:
     for kind, heading in _HEADINGS.items():
         if problems := [problem for problem in found.problems if problem.kind == kind]:
             yield styled(f"{heading} ({len(problems):,})", "bold")
-            yield from (f"  {styled(problem.place, 'cyan')}: {problem.message}" for problem in problems[:most])
+            for problem in problems[:most]:
+                yield "\n    ".join(wrapped(f"  {styled(problem.place, 'cyan')}: {problem.message}", "", spare=4))
             if most and len(problems) > most:
                 yield styled(f"  and {len(problems) - most:,} more, which --all lists", "dim")
             yield ""

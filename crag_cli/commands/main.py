@@ -10,6 +10,7 @@ import typer
 
 from crag_cli.commands import terminal
 from crag_cli.commands.arguments import common_options_last
+from crag_cli.disk import reason
 from crag_cli.errors import CragError, UsageError
 
 # Each command and its module, in the order of --help.
@@ -85,13 +86,17 @@ def _fail(error: CragError, argv: list[str]) -> int:
 
 
 def run() -> None:
+    sys.stdout = sys.stdout or io.StringIO()  # closed by the caller
+    sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     try:
         code = main(sys.argv[1:])
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            terminal.complain(f"The output can't be written: {reason(error)}.", "")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
     sys.exit(code)

@@ -78,8 +78,9 @@ def _lines(result: SearchResult) -> Iterator[str]:
     hits = result.hits
     if not result.good_match:
         # Words alone are a poor judge of a long question, so without the model nothing is held back.
+        asked = result.query if '"' in result.query else f'"{result.query}"'
         hits = hits if result.explain or result.mode == "keyword" else hits[:_NEAREST]
-        yield styled(f'{NO_GOOD_MATCH} for "{result.query}".', "yellow") + (" The nearest notes:\n" if hits else "")
+        yield styled(f"{NO_GOOD_MATCH} for {asked}.", "yellow") + (" The nearest notes:\n" if hits else "")
     for number, hit in enumerate(hits):
         yield from [""] * bool(number)
         yield from _hit(hit)

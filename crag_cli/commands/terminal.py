@@ -30,11 +30,11 @@ def say(text: str, stream: TextIO | None = None) -> None:
 
 
 def warn(message: str) -> None:
-    say(f"{styled('warning:', 'yellow')} {message}", sys.stderr)
+    say("\n  ".join(wrapped(f"{styled('warning:', 'yellow')} {message}", "", spare=2)), sys.stderr)
 
 
 def complain(message: str, hint: str) -> None:
-    say(f"{styled('error:', 'red')} {message}" + (f"\n{hint}" if hint else ""), sys.stderr)
+    say("\n".join([*wrapped(f"{styled('error:', 'red')} {message}", ""), *wrapped(hint, "")]), sys.stderr)
 
 
 def say_json(value: object) -> None:
@@ -82,9 +82,9 @@ def clipped(text: str, room: int) -> str:
     return f"{text}…{_RESET}"
 
 
-def wrapped(text: str, indent: str) -> Iterator[str]:
-    room, line = min(columns(), 110) - len(indent) if sys.stdout.isatty() else sys.maxsize, ""
-    for word in text.split(" "):
+def wrapped(text: str, indent: str, spare: int = 0) -> Iterator[str]:
+    room, line = min(columns(), 110) - len(indent) - spare if sys.stdout.isatty() else sys.maxsize, ""
+    for word in re.split(r"(?<=\S) ", text):
         if line and width(line) + 1 + width(word) > room:
             yield indent + line
             line = ""

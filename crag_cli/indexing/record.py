@@ -15,7 +15,7 @@ from crag_cli.disk import digest_of
 from crag_cli.guard.hemispheres import place_of, trust_level_of
 from crag_cli.notes.chunks import BLOB, Chunk, chunk_note
 from crag_cli.notes.encoding import NotTextError, decode
-from crag_cli.notes.fields import Value, list_of, split_list, unlinked
+from crag_cli.notes.fields import DATE_KEYS, Value, list_of, split_list, texts, timestamp, unlinked
 from crag_cli.notes.markers import is_listing
 from crag_cli.notes.note import Note, parse
 from crag_cli.notes.problems import Flaw
@@ -119,6 +119,10 @@ def _header_flaws(note: Note, row: NoteRow) -> Iterator[Flaw]:
     for entry in [] if note.header.broken else note.header.entries:
         if fold(entry.key) == "trust_level" and row.trust_level == OWNER:
             yield Flaw(entry.line, "header", "trust_level must be 1, 2 or 3. Until it is, no agent sees this note.")
+        elif entry.has_bare_hash:
+            yield Flaw(entry.line, "style", f'other tools drop what follows # in `{entry.key}`. Put it in "quotes".')
+        elif fold(entry.key) in DATE_KEYS and texts(entry.value) and timestamp(texts(entry.value)[0]) is None:
+            yield Flaw(entry.line, "date", f"`{entry.key}` is not read as a date. Write it as 2026-03-14.")
         elif entry.key in ("tags", "aliases") and isinstance(entry.value, str) and entry.value:
             yield Flaw(entry.line, "style", f"`{entry.key}` is read as a list, but Obsidian needs it as [a, b].")
         elif note.source.text.startswith("[[", entry.start) and isinstance(entry.value, str):

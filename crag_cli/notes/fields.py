@@ -12,6 +12,9 @@ Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 # Keys that say how a note is filed, not what it is about. Filters see them; search and summaries don't.
 FILING_KEYS = {"title", "created", "updated", "created_by", "updated_by", "hemisphere", "category", "trust_level"}
 
+DATE_KEYS = ("updated", "modified", "date", "created")
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _LINE_FIELD = re.compile(r"(?<![^\r\n])[ \t>]*(?:[-*+] +)?\**(\w[\w ./-]{0,60}?)\**::(?:[ \t]+|(?![^\r\n]))")
 _BRACKETED_FIELD = re.compile(r"[\[(](\w[\w -]{0,60}):: ((?:\[\[[^\[\]\r\n]*\]\]|[^\[\]()\r\n]){1,500})[\])]")
 
@@ -79,15 +82,25 @@ def unlinked(text: str) -> str:
 
 
 def timestamp(text: str) -> float | None:
-    """The moment that an ISO date, or seconds or milliseconds since 1970, stand for."""
+    """The moment that a date stands for. 01/02/2026 is none: it means two days, depending on the country."""
     text = unlinked(text)
-    if re.fullmatch(r"[0-9]{10}|[0-9]{13}", text):
+    if re.fullmatch(r"1[0-9]{9}|[0-9]{13}", text):  # seconds or milliseconds since 1970
         return float(text[:10])
-    day = re.match(r"(\d{4})[-/_.](\d\d)[-/_.](\d\d)(?!\d)", text)
-    for candidate in (text, "-".join(day.groups())) if day else ():
+    day = _day(text)
+    for candidate in (text, "{:04}-{:02}-{:02}".format(*day)) if day else ():
         try:
             moment = datetime.fromisoformat(candidate)
             return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
         except (ValueError, OverflowError):
             continue
+    return None
+
+
+def _day(text: str) -> tuple[int, ...] | None:
+    numeric = r"(\d{4})[-/_.](\d\d?)[-/_.](\d\d?)(?!\d)|((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?!\d)"
+    if found := re.match(numeric, text):
+        return tuple(int(part) for part in found.groups() if part)
+    month, numbers = re.search(rf"\b({'|'.join(_MONTHS)})", text.lower()), re.findall(r"\d+", text)
+    if month and len(numbers) >= 2 and len(numbers[0]) <= 2 and len(numbers[1]) == 4 and len(text) <= 40:
+        return int(numbers[1]), _MONTHS.index(month[1]) + 1, int(numbers[0])
     return None

@@ -29,6 +29,7 @@ class Entry(NamedTuple):
     key_start: int
     start: int
     end: int
+    has_bare_hash: bool = False  # which YAML takes for a comment, and crag reads as typed
 
 
 class Header(NamedTuple):
@@ -65,7 +66,7 @@ def read_header(source: Source) -> Header | None:
         entries = _entries(source, start, header.end)
     except (yaml.YAMLError, _UnreadableError) as error:
         return _salvaged(source, header._replace(body_start=start, flaws=[_flaw(source, header, error)]))
-    return header._replace(entries=entries, flaws=_repeated_keys(entries))
+    return header._replace(entries=[_with_hashes(source, entry) for entry in entries], flaws=_repeated_keys(entries))
 
 
 def _entries(source: Source, start: int, end: int) -> list[Entry]:
@@ -77,6 +78,21 @@ def _entries(source: Source, start: int, end: int) -> list[Entry]:
         line = source.line_at(start + key_start)
         entries.append(Entry(key, value, line, start + key_start, start + value_start, start + value_end))
     return entries
+
+
+def _with_hashes(source: Source, entry: Entry) -> Entry:
+    """People mean `title: Issue #42` and `tags: #clay` as typed. A real comment has a space after its #."""
+    if entry.key not in ("title", "summary", "description", "tags"):
+        return entry
+    end = source.end(source.line_at(entry.end))
+    typed = source.text[entry.start : end]
+    if isinstance(entry.value, list) and entry.key == "tags" and "" in entry.value:
+        tags: list[Value] = [item for item in entry.value if item] + re.findall(r"- +#([\w/-]+)", typed)
+        return entry._replace(value=tags, end=end, has_bare_hash=True)
+    is_plain = isinstance(entry.value, str) and not typed.startswith(("'", '"', "|", ">")) and "\n" not in typed
+    if is_plain and re.match(r"[ \t]*#\w", source.text[entry.end : end]):
+        return entry._replace(value=typed.strip(), start=end - len(typed.lstrip()), end=end, has_bare_hash=True)
+    return entry
 
 
 class _Reader:
@@ -157,7 +173,7 @@ def _flaw(source: Source, header: Header, error: Exception) -> Flaw:
     offset = header.start + (mark.index if mark else 0)
     if offset >= header.end and (opened := getattr(error, "context_mark", None)):
         offset = header.start + opened.index
-    message = f"the header is not valid YAML ({cause}). Quote a value that holds `: `, and indent with spaces."
+    message = f"the header is not valid YAML ({cause}). Quote values that hold `: ` or `#`; indent with spaces."
     return Flaw(source.line_at(min(offset, header.end - 1)), "header", message)
 
 

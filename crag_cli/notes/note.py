@@ -6,7 +6,7 @@ from functools import cached_property
 
 from crag_cli.notes import markers
 from crag_cli.notes.blocks import Block, read_blocks
-from crag_cli.notes.fields import FILING_KEYS, Field, inline_fields, list_of, texts, timestamp, values_of
+from crag_cli.notes.fields import DATE_KEYS, FILING_KEYS, Field, inline_fields, list_of, texts, timestamp, values_of
 from crag_cli.notes.header import Header, read_header
 from crag_cli.notes.links import Link, find_links, find_tags
 from crag_cli.notes.outline import Section, read_outline
@@ -16,7 +16,10 @@ from crag_cli.notes.source import Source, blank
 from crag_cli.notes.words import fold
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,20})(?!`).{1,2000}?(?<!`)\1(?!`)", re.DOTALL)
-_NOT_PROSE = re.compile(r"^\W*[\w.-]+::.*|!\[\[.*?\]\]|!\[.*?\]\(.*?\)|\{\{.*?\}\}|^\W*#\+\w+.*", re.MULTILINE)
+_NOT_PROSE = re.compile(
+    r"\A\+\+\+(?s:.*)|[A-Za-z0-9+/=]{200,}|^\W*[\w.-]+::.*|!\[\[.*?\]\]|!\[.*?\]\(.*?\)|\{\{.*?\}\}|^\W*#\+\w+.*",
+    re.MULTILINE,
+)
 _SUMMARY_LENGTH = 140
 
 
@@ -84,7 +87,7 @@ class Note:
     @property
     def date(self) -> float | None:
         """When the note last changed, by its own account."""
-        given = values_of(self.fields, "updated", "modified", "date", "created")
+        given = values_of(self.fields, *DATE_KEYS)
         return next((moment for text in [*given, stem(self.path)] if (moment := timestamp(text))), None)
 
     def _taggable(self) -> str:

@@ -37,6 +37,10 @@ def without_comments(markdown: str) -> str:
     return _COMMENT.sub(lambda match: "\n" * match.group().count("\n"), markdown)
 
 
+def comment_spans(markdown: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _COMMENT.finditer(markdown)]
+
+
 def shorten(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text

@@ -8,8 +8,8 @@ _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
     "\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
 )
-# Combining marks of Latin, Hebrew, Arabic and the Indic scripts, which \w leaves out.
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+# Combining marks of Latin, Arabic and the Indic scripts, which \w leaves out.
+_MARKS = "\u0300-\u036f\u0653-\u065f\u0900-\u0963\u0966-\u0dff"
 _LETTER = f"(?:[^\\W_]|[{_MARKS}])"
 _PLAIN_WORD = re.compile("[a-z0-9]+")
 
@@ -32,7 +32,9 @@ def searchable(text: str) -> str:
     if text.isascii():
         return text
     text = re.sub("[\u00ad\u200b-\u200d\u2060\ufe0e\ufe0f]", "", unicodedata.normalize("NFKC", text))
-    return re.sub(f"[{_UNSPACED}]", r" \g<0> ", text.replace("ß", "ss"))
+    # Hebrew and Arabic vowel marks, and the dots of ё, are optional in writing.
+    text = re.sub("[\u0591-\u05bd\u064b-\u0652]", "", text).replace("ß", "ss").replace("ё", "е").replace("Ё", "Е")
+    return re.sub(f"[{_UNSPACED}]", r" \g<0> ", text)
 
 
 def words(text: str) -> list[str]:

@@ -89,7 +89,7 @@ def score(question: Question, paths: list[str]) -> Scored:
     def gain(grades: list[float]) -> float:
         return sum(grade / math.log2(rank + 2) for rank, grade in enumerate(grades[:10]))
 
-    left = dict(question.relevant)
+    left = {fold(path): grade for path, grade in question.relevant.items()}
     grades = [left.pop(fold(path), 0) for path in paths[:10]]
     return Scored(
         query=question.query,
@@ -120,13 +120,19 @@ def _question(place: str, line: str) -> Question:
     match given:
         case {"query": str(query), "relevant": dict(grades)} if isinstance(given.get("in") or "", str):
             if all(isinstance(grade, int | float) and abs(grade) < 1e9 for grade in grades.values()):
-                relevant = {fold(path.replace("\\", "/")): grade for path, grade in grades.items() if grade > 0}
+                relevant = {path.replace("\\", "/"): grade for path, grade in grades.items() if grade > 0}
                 if relevant:
                     return Question(place, query, relevant, given.get("in"))
-    raise CragError("bad_questions", f"{place}: the line needs a query, and a note with a grade above 0.", _FORM)
+    raise CragError(
+        "bad_questions", f"{place}: the line needs a query, and a note with a number above 0, unquoted.", _FORM
+    )
 
 
 def _unknown_notes(space: Workspace, questions: list[Question]) -> list[str]:
     known = set(map(fold, notes.paths(space.db, space.scope).values()))
-    missing = sorted({path for question in questions for path in question.relevant} - known)
-    return [f"{len(missing)} of the relevant notes aren't in the vault, such as {missing[0]}."] if missing else []
+    missing = sorted({path for question in questions for path in question.relevant if fold(path) not in known})
+    return (
+        [f"{len(missing)} of the relevant notes aren't in the vault, such as {missing[0]}. Give whole paths, with .md."]
+        if missing
+        else []
+    )

@@ -11,6 +11,8 @@ from crag_cli.recall.results import Hit
 from crag_cli.recall.snippet import Snippet, snippet
 from crag_cli.recall.streams import Stream
 
+_WHOLE_QUERY = 0.89
+
 
 def hit(db: Connection, query: Query, one: Ranked, row: NoteRow, streams: Mapping[str, Stream]) -> Hit:
     """Shown by the first of its passages that has words of the query, or failing that any text."""
@@ -20,7 +22,7 @@ def hit(db: Connection, query: Query, one: Ranked, row: NoteRow, streams: Mappin
         if chunk := chunks.get(db, chunk_id):
             matched = fulltext.matched_words(db, query.match, chunk_id) if query.match else set()
             passages.append((chunk, snippet(chunk.text, matched, literals)))
-            if passages[-1][1].highlights and chunk.part == "body":
+            if all(_telling(row, *passages[-1])[:4]):
                 break
     chunk, shown = max(passages, key=lambda passage: _telling(row, *passage))
     if chunk.part == "header" and not shown.highlights and row.summary:
@@ -40,12 +42,14 @@ def hit(db: Connection, query: Query, one: Ranked, row: NoteRow, streams: Mappin
 
 
 def _passages(note_id: int, streams: Mapping[str, Stream]) -> list[int]:
-    """The chunks that the streams found, strongest first, then the note's opening."""
+    """The chunks that the streams found, strongest first, then the note's opening; that first if it was asked for by name."""
     matches = sorted((stream[note_id] for stream in streams.values() if note_id in stream), key=lambda m: -m.score)
     first = chunks.id_range(note_id)[0]
-    return list(dict.fromkeys([*(m.chunk_id for m in matches if m.chunk_id is not None), first, first + 1]))
+    found, opening = [match.chunk_id for match in matches if match.chunk_id is not None], [first, first + 1]
+    is_named = note_id in streams.get("names", {}) and streams["names"][note_id].score >= _WHOLE_QUERY
+    return list(dict.fromkeys(opening + found if is_named else found + opening))
 
 
-def _telling(row: NoteRow, chunk: chunks.ChunkRow, shown: Snippet) -> tuple[bool, bool, bool, bool]:
+def _telling(row: NoteRow, chunk: chunks.ChunkRow, shown: Snippet) -> tuple[bool, ...]:
     says_something = bool(chunk.gist.partition("\n")[2]) and shown.text not in ("", row.title)
-    return bool(shown.highlights), says_something, chunk.part == "body", chunk.part == "header"
+    return bool(shown.highlights), not shown.is_markup, says_something, chunk.part == "body", chunk.part == "header"

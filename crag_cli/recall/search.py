@@ -52,7 +52,7 @@ def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchR
     meaning = Meaning(space) if request.mode != "keyword" and query.words else None
     warnings = stale_warnings(space, catch_up(space)) if fresh else []
     settings = space.settings.search
-    run = _Run(settings._replace(candidates=max(settings.candidates, request.limit)))
+    run = _Run(settings._replace(candidates=max(settings.candidates, min(request.limit, 10**9))))
 
     terms = Terms(space.db, space.scope, query)
     scope = _with_phrases(scope_of(space, request.filters), terms, warnings)
@@ -68,6 +68,8 @@ def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchR
 
     if "keyword" in run.streams:
         warnings += [f'No note has "{typed}", so "{meant}" was tried.' for typed, meant in terms.corrections.items()]
+    if not hits and scope._replace(among=None) != space.scope and not notes.count(space.db, scope._replace(among=None)):
+        warnings.append("No note passes the filters, whatever the query.")
     good_match = _is_good(terms, run)
     if not good_match:
         warnings.append(f"{NO_GOOD_MATCH}; these are only the nearest notes." if hits else f"{NO_GOOD_MATCH}.")

@@ -11,6 +11,7 @@ _LENGTH = 220
 _LEAD = 50
 _HEADING = re.compile(r"\s*(?:- )?#{1,6} ")
 _FIELD = re.compile(r"\s*(?:- )?[\w-]+::\s")
+_TORN_TAG = re.compile(r'^[^<>]{0,300}["/]>|<[a-z]+ [^<>]*="[^<>]*$')  # where a chunk was cut inside HTML
 _NEW_BLOCK = re.compile(r"\s*(?:[-*+|]|\d+[.)]|[\w-]+::?)\s")
 
 
@@ -21,6 +22,7 @@ class Snippet(NamedTuple):
     highlights: list[tuple[int, int]]
     first: int
     last: int
+    is_markup: bool = False
 
 
 class _Line(NamedTuple):
@@ -29,6 +31,7 @@ class _Line(NamedTuple):
     found: set[str]
     is_prose: bool
     runs_on: bool  # from the line above, in one paragraph
+    is_markup: bool = False
 
 
 def snippet(text: str, matched: set[str], literals: list[str]) -> Snippet:
@@ -46,13 +49,14 @@ def snippet(text: str, matched: set[str], literals: list[str]) -> Snippet:
     opening = _opening(first.text, _spans(first.text, matched, literals))
     joined = ("…" if opening or (first.runs_on and first.text[0].islower()) else "") + first.text[opening:]
     for line in lines[start + 1 :]:
-        if len(joined) < _LENGTH - 30 and (line.is_prose or line.found - first.found or not first.is_prose):
+        adds = line.is_prose or line.found - first.found or not first.is_prose
+        if len(joined) < _LENGTH - 30 and adds and not line.is_markup:
             joined += (" " if line.runs_on or joined[-1] in ".!?:;,。" else " · ") + line.text
             last = line
     if len(joined) > _LENGTH:
         cut = joined.rfind(" ", _LENGTH - 30, _LENGTH)
         joined = joined[: cut if cut > 0 else _LENGTH] + "…"
-    return Snippet(joined, _spans(joined, matched, literals), first.number, last.number)
+    return Snippet(joined, _spans(joined, matched, literals), first.number, last.number, first.is_markup)
 
 
 def _line(typed: list[str], number: int, matched: set[str], literals: list[str]) -> _Line:
@@ -60,10 +64,10 @@ def _line(typed: list[str], number: int, matched: set[str], literals: list[str])
         return {text[start:end].lower() for start, end in _spans(text, matched, literals)}
 
     line, above = typed[number], typed[number - 1] if number else ""
-    text = plain(line)
+    text = plain(_TORN_TAG.sub("", line))
     found = found_in(text)
     if not found and (hidden := found_in(line)):  # the match is in the markup, such as an address
-        return _Line(number, " ".join(line.split()), hidden, is_prose=False, runs_on=False)
+        return _Line(number, " ".join(line.split()), hidden, is_prose=False, runs_on=False, is_markup=True)
     runs_on = bool(above.strip()) and not (_HEADING.match(above) or _FIELD.match(above) or _NEW_BLOCK.match(line))
     return _Line(number, text, found, not (_FIELD.match(line) or OPAQUE.fullmatch(text)), runs_on)
 
@@ -72,7 +76,7 @@ def _merit(lines: list[_Line]) -> float:
     """How many of the words a line has, and the next one if there is room to show that too."""
     first = lines[0]
     following = lines[-1].found - first.found if first.found and len(first.text) < _LENGTH / 2 else set()
-    return (len(first.found) + 0.6 * len(following)) * (1 if first.is_prose else 0.6)
+    return (len(first.found) + 0.6 * len(following)) * (1 if first.is_prose else 0.3 if first.is_markup else 0.6)
 
 
 def _opening(text: str, spans: list[tuple[int, int]]) -> int:

@@ -107,3 +107,9 @@ def test_map(make):
     assert (found.summary, found.total) == ("Our work.", 3)
     assert [(note.path, note.summary) for note in found.notes] == [("w/n9.md", "Nine."), ("w/n10.md", "Ten.")]
     assert [(sub.path, sub.notes) for sub in found.folders] == [("w/sub", 1)]
+
+
+def test_check_finds_missing_headings_and_ambiguous_dates(make):
+    links = "[[Kiln#care]] [[Kiln#Care#Shelves]] [[Kiln#^a1]] [x](kiln.md#cost)\n[[Kiln#Price]]\n[[Kiln#^zz]]"
+    problems = make({"kiln.md": KILN, "a.md": links, "b.md": "---\ndate: 01/02/2026\n---\n"}).check().problems
+    assert [(p.line, p.kind) for p in problems] == [(2, "broken_anchor"), (3, "broken_anchor"), (2, "date")]

@@ -99,10 +99,11 @@ def test_utf8_whatever_the_locale(process, write):
 
 
 def test_shell_completion_offers_commands_and_notes(process, write):
-    write({"work/kiln.md": ""})
+    write({"work/kiln (old).md": ""})
     assert process(_CRAG_COMPLETE="complete_bash", COMP_WORDS="crag sea", COMP_CWORD="1").out == "search\n"
     assert (
-        process(_CRAG_COMPLETE="complete_bash", COMP_WORDS="crag show work/k", COMP_CWORD="2").out == "work/kiln.md\n"
+        process(_CRAG_COMPLETE="complete_bash", COMP_WORDS="crag show work/k", COMP_CWORD="2").out
+        == "work/kiln\\ \\(old\\).md\n"
     )
 
 
@@ -117,3 +118,13 @@ def test_a_search_imports_only_what_it_needs(process, root, write, mode, unwante
     printed = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True).stdout
     assert printed.startswith("a.md:1")
     assert not unwanted & set(printed.split())
+
+
+def test_an_interrupt_is_reported(crag, embedder, write):
+    def interrupt(texts):
+        raise KeyboardInterrupt
+
+    write({"a.md": "kiln"})
+    embedder.passages = interrupt
+    run = crag("index", "--json")
+    assert (run.code, run.json["error"]["code"]) == (130, "interrupted")

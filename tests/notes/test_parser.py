@@ -198,3 +198,20 @@ def test_any_text_parses_and_every_line_of_its_body_is_in_a_chunk(text):
 def test_a_note_with_no_prose_is_summarised_by_its_fields():
     text = '---\nid: 7\ngenre: ["[[Sci-fi]]"]\ncover: https://x.org/a.png\nyear: 1982\n---\n'
     assert parse("a.md", text).summary == "genre: Sci-fi; year: 1982"
+
+
+@pytest.mark.parametrize("typed", ["tags: #clay #glaze", "tags:\n  - #clay\n  - #glaze"])
+def test_a_bare_hash_is_read_as_typed(typed):
+    note = parse("a.md", f"---\n{typed}\ntitle: Issue #42 fixed\nsummary: Short # a comment\n---\n")
+    assert (note.tags, note.title, note.summary) == (["clay", "glaze"], "Issue #42 fixed", "Short")
+
+
+@pytest.mark.parametrize(
+    "typed", ["2019-3-3", "20190303", "201903031200", "March 3rd, 2019", "3 Mar 2019", "1551571200"]
+)
+def test_dates_as_people_write_them(typed):
+    assert parse("a.md", f"---\ndate: {typed}\n---\n").date // 86_400 == 1551571200 // 86_400
+
+
+def test_encoded_data_is_no_summary():
+    assert parse("a.md", "QUJD" * 900 + "\n\nA plan.").summary == "A plan."

@@ -167,3 +167,13 @@ def test_a_bad_request_is_a_usage_error(make, options):
     with pytest.raises(CragError) as raised:
         make().search("kiln", **options)
     assert raised.value.exit_code == 2
+
+
+def test_a_note_asked_for_by_name_shows_its_opening(make):
+    credits = '<a href="https://x.org/kiln/kiln/kiln">Ila</a>'
+    vault = make({"a.md": f"# Kiln\n\nThe kiln is an oven for pots, and much else.\n\n## Thanks\n\n{credits}\n"})
+    assert vault.search("what is a kiln").hits[0].line == 3
+
+
+def test_filters_that_leave_nothing_say_so(make):
+    assert "No note passes the filters" in make(NOTES).search("database", tags=["none"]).warnings[0]
