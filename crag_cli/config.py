@@ -64,6 +64,44 @@ class Search(NamedTuple):
     weights: Weights
 
 
+class Writing(NamedTuple):
+    stamp: bool
+    owner: str
+    inbox: str
+    duplicate_similarity: Share
+
+
+class Schema(NamedTuple):
+    types: list[str]
+    statuses: list[str]
+    category_types: dict[str, str]
+
+
+class Trust(NamedTuple):
+    promote_after: Count
+    tolerance: Share
+
+
+class Confidence(NamedTuple):
+    owner: Share
+    trusted: Share
+    established: Share
+    new: Share
+    unrecorded: Share
+
+
+class Merge(NamedTuple):
+    half_life_days: Count
+    confidence: Confidence
+
+
+class Relations(NamedTuple):
+    single_valued: list[str]
+    many_valued: list[str]
+    single_fields: list[str]
+    many_fields: list[str]
+
+
 class Settings(NamedTuple):
     state_dir: str
     hemispheres: dict[str, Hemisphere]
@@ -72,6 +110,11 @@ class Settings(NamedTuple):
     listings: Listings
     embedding: Embedding
     search: Search
+    writing: Writing
+    schema: Schema
+    trust: Trust
+    merge: Merge
+    relations: Relations
 
 
 def load_settings(root: Path) -> Settings:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from crag_cli.errors import CragError
 
+TEMPORARY = ".crag-{}.tmp"
+
 
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
@@ -17,14 +19,33 @@ def digest_of(data: bytes) -> str:
 
 def replace_file(path: Path, data: bytes) -> None:
     """Write `data` beside `path`, with the same mode and owner, then rename it into place."""
-    temporary = path.with_name(f".crag-{os.urandom(6).hex()}.tmp")
+    with _written_beside(path, data) as temporary:
+        temporary.replace(path)
+
+
+def create_file(path: Path, data: bytes) -> None:
+    """As replace_file, but a file that is there already stays."""
+    with _written_beside(path, data) as temporary:
+        try:
+            os.link(temporary, path)
+        except OSError:  # some disks have no hard links
+            if os.path.lexists(path):
+                raise
+            temporary.rename(path)
+
+
+@contextlib.contextmanager
+def _written_beside(path: Path, data: bytes) -> Iterator[Path]:
+    temporary = path.with_name(TEMPORARY.format(os.urandom(6).hex()))
     try:
         with temporary.open("xb") as file:
             _copy_access(path, temporary)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        yield temporary
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -37,6 +58,9 @@ def _copy_access(source: Path, target: Path) -> None:
     if hasattr(os, "chown"):
         with contextlib.suppress(PermissionError):
             os.chown(target, before.st_uid, before.st_gid)
+    with contextlib.suppress(OSError, AttributeError):  # tags and access lists, where the system has them
+        for name in os.listxattr(source):
+            os.setxattr(target, name, os.getxattr(source, name))
     target.chmod(stat.S_IMODE(before.st_mode))
 
 

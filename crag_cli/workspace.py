@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from crag_cli.catalog import store
 from crag_cli.catalog.scope import Scope
 from crag_cli.config import Embedding, load_settings
-from crag_cli.db import is_read_only
+from crag_cli.db import is_corrupt, is_read_only, is_sound
 from crag_cli.errors import CragError
-from crag_cli.guard.actor import actor_named, level_of
+from crag_cli.guard.actor import Actor, actor_named, level_of
 from crag_cli.models.embedder import ModelUnavailableError
 from crag_cli.models.files import model_files
 
 if TYPE_CHECKING:
     from crag_cli.catalog.matrix import Matrix
     from crag_cli.models.embedder import Embedder
+
+Result = TypeVar("Result")
 
 # Called with the name of a step, how much of it is done, and its total.
 Progress = Callable[[str, int, int], None]
@@ -72,7 +77,10 @@ class Workspace:
         self.settings = load_settings(root)
         self.state_dir = root / os.path.expanduser(self.settings.state_dir)
         self.actor = actor_named(actor)
+        self.approving: int | None = None
+        self.clock: Callable[[], float] = time.time
         self.read_only = False
+        self._memory: sqlite3.Connection | None = None
         self._db: sqlite3.Connection | None = None
         self._embedder: Embedder | None = None
         self._matrix: tuple[tuple[int, int], Matrix] | None = None
@@ -93,6 +101,37 @@ class Workspace:
                     raise
                 self._db, self.read_only = store.open_in_memory(self.state_dir), True
         return self._db
+
+    @property
+    def memory(self) -> sqlite3.Connection:
+        if self._memory is None:
+            from crag_cli.memory.store import open_memory
+
+            self._memory = open_memory(self.state_dir, in_memory=self._is_read_only())
+        return self._memory
+
+    def require_writable(self) -> None:
+        if self._is_read_only():
+            message = f"{self.state_dir} can't be written, so a change couldn't be recorded or undone."
+            raise CragError("read_only", message, "Check its permissions, or set state_dir.")
+
+    def author(self, name: str | None) -> str:
+        """An actor's name as it is shown. No agent can pass for the owner."""
+        owner = self.settings.writing.owner
+        return owner if name is None else f"{name} (agent)" if name == owner.casefold() else name
+
+    def time_stamp(self, moment: float | None = None) -> str:
+        return datetime.fromtimestamp(moment or self.clock()).astimezone().isoformat(timespec="seconds")
+
+    @contextmanager
+    def acting_for(self, actor: Actor, review_id: int) -> Iterator[None]:
+        """Carry out what `actor` asked for in a review, with the owner's approval."""
+        own = self.actor
+        self.actor, self.approving = actor, review_id
+        try:
+            yield
+        finally:
+            self.actor, self.approving = own, None
 
     def embedder(self, *, download: bool = False) -> Embedder:
         if self._embedder is None:
@@ -116,11 +155,21 @@ class Workspace:
             self._matrix = (state, Matrix(self.db))
         return self._matrix[1]
 
-    def discard_catalog(self) -> None:
+    def recovering(self, work: Callable[[], Result]) -> Result:
+        """Do `work`. If the catalog turns out corrupt, make it anew and do it again."""
+        try:
+            return work()
+        except sqlite3.DatabaseError as error:
+            if not is_corrupt(error) or (self._memory is not None and not is_sound(self._memory)):
+                raise
         self.close()
         store.discard(self.state_dir)
+        return work()
 
     def close(self) -> None:
-        if self._db is not None:
-            self._db.close()
-        self._db = self._matrix = None
+        for db in filter(None, (self._db, self._memory)):
+            db.close()
+        self._db = self._memory = self._matrix = None
+
+    def _is_read_only(self) -> bool:
+        return self.db is not None and self.read_only

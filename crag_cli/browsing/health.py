@@ -8,6 +8,7 @@ from crag_cli.bundled import bundled
 from crag_cli.catalog import chunks, files, links, notes, vectors
 from crag_cli.indexing.refresh import stale_warnings, visible
 from crag_cli.indexing.sync import Changes
+from crag_cli.memory import journal, reviews
 from crag_cli.notes.problems import Problem
 from crag_cli.workspace import Workspace
 
@@ -29,6 +30,9 @@ class Status:
     links: int
     model: str
     problems: int
+    actor: str
+    trust_level: int | None
+    reviews: int
     warnings: list[str]
 
 
@@ -53,7 +57,10 @@ def status(space: Workspace, changes: Changes) -> Status:
         links=links.count(db, scope),
         model=space.settings.embedding.model,
         problems=len(_file_problems(space, changes)),
-        warnings=stale_warnings(space, changes) + space.model_warnings(),
+        actor=space.author(space.actor.name),
+        trust_level=None if space.actor.is_owner else scope.clearance,
+        reviews=sum(space.actor.name in (None, review.actor) for review in reviews.waiting(space.memory)),
+        warnings=stale_warnings(space, changes) + space.model_warnings() + _interrupted(space),
     )
 
 
@@ -64,6 +71,14 @@ def check(space: Workspace, changes: Changes) -> Check:
         if isinstance(broken := follower.follow(link), Broken):
             problems.add(_link_problem(link.source, broken))
     return Check(notes.folders(space.db, space.scope)[""], sorted(problems))
+
+
+def _interrupted(space: Workspace) -> list[str]:
+    pending = journal.pending(space.memory) if space.actor.is_owner else []
+    return [
+        f"Change {c.id} ({c.summary}) was interrupted. The next write finishes it; `crag undo` takes it back."
+        for c in pending
+    ]
 
 
 def _file_problems(space: Workspace, changes: Changes) -> set[Problem]:

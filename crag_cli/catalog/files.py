@@ -27,6 +27,10 @@ def stamps(db: Connection) -> dict[str, Stamp]:
     return {row[0]: row[1:] for row in db.execute("SELECT path, size, mtime, ctime FROM files")}
 
 
+def hashes(db: Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT path, hash FROM files WHERE hash != ''"))
+
+
 def hash_of(db: Connection, path: str) -> str | None:
     row = db.execute("SELECT hash FROM files WHERE path = ?", [path]).fetchone()
     return row[0] if row else None

@@ -1,13 +1,19 @@
 """The links between notes. Each is resolved again when a name that it could mean comes or goes."""
 
+from __future__ import annotations
+
+import json
 from collections.abc import Iterable
 from itertools import groupby
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from crag_cli.catalog import meta, names, notes
 from crag_cli.catalog.scope import OWNER, Scope
 from crag_cli.notes.resolve import Resolution, name_key
+
+if TYPE_CHECKING:
+    from crag_cli.notes.links import Link
 
 # How many links must resolve by their second side alone before a vault counts as label-first.
 _LABEL_FIRST_EVIDENCE = 5
@@ -68,13 +74,41 @@ def settle(db: Connection, link_order: str) -> None:
             target_id = notes.id_of(db, found.path) if found.path else None
             update = "UPDATE links SET target_id = ?, by_alias = ?, stale = 0 WHERE id = ?"
             db.execute(update, [target_id, found.by_alias, link_id])
-    label_first = _is_label_first(db) if link_order == "auto" else link_order == "label-first"
+    label_first = _looks_label_first(db) if link_order == "auto" else link_order == "label-first"
     meta.put(db, "link_side", "after" if label_first else "before")
 
 
 def resolve(db: Connection, scope: Scope, target: str, source: str = "", form: str = "wiki") -> Resolution:
     """What a link means among the notes in scope."""
     return names.namesakes(db, scope, name_key(target)).resolve(target, source, relative_first=form != "wiki")
+
+
+def is_label_first(db: Connection) -> bool:
+    return meta.get(db, "link_side") == "after"
+
+
+def meant(db: Connection, found: Iterable[Link]) -> list[Link]:
+    """Of a parsed note's links, the readings that this vault means."""
+    unmeant = "before" if is_label_first(db) else "after"
+    return [link for link in found if link.side != unmeant]
+
+
+def destinations(db: Connection, scope: Scope, source: str, found: Iterable[Link]) -> list[str]:
+    """The notes that a parsed note's links lead to, each once."""
+    targets = dict.fromkeys((link.target, link.form) for link in meant(db, found))
+    paths = (resolve(db, scope, target, source, form).path for target, form in targets)
+    return list(dict.fromkeys(filter(None, paths)))
+
+
+def sources_with_keys(db: Connection, scope: Scope, keys: Iterable[str]) -> list[str]:
+    """The notes with a link that could mean a note by one of these names."""
+    where, values = scope.where()
+    rows = db.execute(
+        f"""SELECT DISTINCT path FROM meant_links JOIN notes n ON n.id = source_id
+        WHERE key IN (SELECT value FROM json_each(?)) AND {where} ORDER BY path""",
+        [json.dumps(list(keys)), *values],
+    )
+    return [path for (path,) in rows]
 
 
 def out_of(db: Connection, scope: Scope, path: str) -> list[LinkRow]:
@@ -103,7 +137,7 @@ def count(db: Connection, scope: Scope) -> int:
     return int(db.execute(f"SELECT count(*) FROM meant_links WHERE {where}", values).fetchone()[0])
 
 
-def _is_label_first(db: Connection) -> bool:
+def _looks_label_first(db: Connection) -> bool:
     by_file = "SELECT side, count(*) FROM links WHERE target_id NOT NULL AND NOT by_alias GROUP BY side"
     resolved = dict(db.execute(by_file))
     return bool(resolved.get("after", 0) >= resolved.get("before", 0) * 2 + _LABEL_FIRST_EVIDENCE)

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from crag_cli.catalog.scope import Scope
-from crag_cli.notes.resolve import Name, Namesakes, name_key
+from crag_cli.notes.resolve import Name, Namesakes
 from crag_cli.notes.words import fold, phrase
 
 SCHEMA = (
@@ -32,9 +32,7 @@ class Naming(NamedTuple):
 
 def add(db: Connection, note_id: int, names: list[Name], tags: list[str]) -> None:
     """Only names with a key are link targets."""
-    rows: list[tuple[str, str, str | None]] = [
-        (name.kind, name.text, name_key(name.path if name.kind == "file" else name.text)) for name in names
-    ]
+    rows: list[tuple[str, str, str | None]] = [(name.kind, name.text, name.key) for name in names]
     qualified = (re.fullmatch(r"(.+?) \([^()]+\)", name.text) for name in names)
     rows += [("short", short, None) for short in sorted({match[1] for match in qualified if match})]
     rows += [("tag", tag, None) for tag in tags]
@@ -49,13 +47,17 @@ def keys_of(db: Connection, note_id: int) -> list[str]:
 
 
 def namesakes(db: Connection, scope: Scope, key: str) -> Namesakes:
+    return Namesakes(with_key(db, scope, key))
+
+
+def with_key(db: Connection, scope: Scope, key: str) -> list[Name]:
     where, values = scope.where()
     rows = db.execute(
         f"""SELECT n.path, names.kind, name FROM names CROSS JOIN notes n ON n.id = note_id
         WHERE key = ? AND {where}""",
         [key, *values],
     )
-    return Namesakes(Name(*row) for row in rows)
+    return [Name(*row) for row in rows]
 
 
 def matching(db: Connection, scope: Scope, phrases: Iterable[str]) -> list[Naming]:
@@ -66,6 +68,18 @@ def matching(db: Connection, scope: Scope, phrases: Iterable[str]) -> list[Namin
         [json.dumps(list(phrases)), *values],
     )
     return [Naming(*row) for row in rows]
+
+
+def with_first_name(db: Connection, scope: Scope, word: str) -> set[int]:
+    """The people whose title begins with this word."""
+    where, values = scope.where()
+    rows = db.execute(
+        f"""SELECT n.id FROM names CROSS JOIN notes n ON n.id = note_id
+        WHERE phrase > ? AND phrase < ? AND names.kind = 'title' AND {where}
+        AND (lower(n.type) IN ('person', 'people') OR lower(n.folder) LIKE '%people')""",
+        [f"{word} ", f"{word}!", *values],
+    )
+    return {note_id for (note_id,) in rows}
 
 
 def all_names(db: Connection, scope: Scope) -> set[str]:

@@ -1,24 +1,30 @@
 """Reading a command line the way people type it."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from typer.core import TyperCommand
 
 # No real argument can hold this, so it can mark the ones that only look like options.
 TEXT_MARK = "\0"
-_OPTION = re.compile(r"--|--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]\S*", re.DOTALL)
+_OPTION = re.compile(r"--?|--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]\S*", re.DOTALL)
 
 
-def common_options_last(argv: list[str]) -> list[str]:
-    """Move --vault, --as and --json from before the command's name to after it."""
-    position = 0
-    while position < len(argv) and argv[position].partition("=")[0] in ("--vault", "--as", "--json"):
-        position += 2 if argv[position] in ("--vault", "--as") else 1
-    common, rest = argv[:position], argv[position:]
-    if not rest or rest[0].startswith("-"):
-        return rest
-    return [rest[0], *common, *rest[1:]]
+def common_options_last(argv: list[str], groups: Collection[str]) -> list[str]:
+    """Move --vault, --as and --json from before the command's name to after it. A group's has two words."""
+    name: list[str] = []
+    common: list[str] = []
+    rest = list(argv)
+    while rest and (not name or (len(name) == 1 and name[0] in groups)):
+        if rest[0].partition("=")[0] in ("--vault", "--as", "--json"):
+            taken = 2 if rest[0] in ("--vault", "--as") else 1
+            common, rest = common + rest[:taken], rest[taken:]
+        elif rest[0].startswith("-"):
+            break
+        else:
+            name.append(rest.pop(0))
+    return [*name, *common, *rest] if name else rest
 
 
 class TextCommand(TyperCommand):

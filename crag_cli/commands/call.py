@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property
@@ -14,7 +15,8 @@ from crag_cli import Vault
 from crag_cli.commands import terminal
 from crag_cli.commands.arguments import TextCommand
 from crag_cli.commands.progress import ProgressBar
-from crag_cli.errors import RefusedError
+from crag_cli.errors import RefusedError, UsageError
+from crag_cli.notes.encoding import NotTextError, decode
 
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., None])
@@ -57,6 +59,20 @@ class Call(ExitStack):
         from_root = Path.cwd() == self.vault.root
         return real if typed in (".", "..") or (is_here and self.actor is None and not from_root) else typed
 
+    def text(self, typed: str) -> str:
+        """Standard input for `-`, in whatever encoding it comes."""
+        if typed != "-":
+            return typed
+        try:
+            return decode(sys.stdin.buffer.read()).text
+        except NotTextError as error:
+            raise UsageError(f"Standard input is not text: {error}.", "Pipe markdown to it.") from error
+
+    def confirms(self, question: str) -> bool:
+        """No answer is no."""
+        terminal.say(f"{question} [y/N]", sys.stderr)
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
     def show(self, result: Result, render: Callable[[Result], Iterable[str]], warnings: Iterable[object] = ()) -> None:
         self._bar.close()
         for warning in warnings:
@@ -89,18 +105,29 @@ class Commands:
         return register
 
     def add_to(self, app: typer.Typer, name: str) -> None:
-        app.command(name, cls=TextCommand)(_with_common_options(self._functions[name]))
+        """Commands named `trust grant` and the like make `trust` a group, which also runs by itself."""
+        inner = [full for full in self._functions if full.startswith(f"{name} ")]
+        if not inner:
+            app.command(name, cls=TextCommand)(_with_common_options(self._functions[name]))
+            return
+        group = typer.Typer(callback=_with_common_options(self._functions[name]), invoke_without_command=True)
+        for full in inner:
+            group.command(full.partition(" ")[2], cls=TextCommand)(_with_common_options(self._functions[full]))
+        app.add_typer(group, name=name)
 
 
 def _with_common_options(function: Callable[..., None]) -> Callable[..., None]:
-    def command(**given: Any) -> None:
+    def command(context: typer.Context, **given: Any) -> None:
+        if context.invoked_subcommand:
+            return
         try:
             with Call(*(given.pop(name) for name in _COMMON)) as call:
                 function(call, **given)
         except KeyboardInterrupt:
             raise typer.Abort from None  # Typer itself would exit without a word
 
-    own = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
+    first, *own = inspect.signature(function, eval_str=True).parameters.values()
+    own.insert(0, first.replace(name="context", annotation=typer.Context))
     common = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
         for name, (annotation, default) in _COMMON.items()

@@ -7,7 +7,8 @@ import typer
 
 from crag_cli.browsing.health import Check, Status
 from crag_cli.commands.call import Call, Commands
-from crag_cli.commands.terminal import counted, styled, table, wrapped
+from crag_cli.commands.terminal import counted, say, styled, table, wrapped
+from crag_cli.commands.written import diff_lines, report
 
 commands = Commands()
 
@@ -15,6 +16,8 @@ _HEADINGS = {
     "unreadable": "Files that can't be read",
     "too_large": "Files that are too large",
     "header": "Bad headers",
+    "schema": "Departures from the schema",
+    "memory": "Databases",
     "date": "Dates that can't be read",
     "conflict": "Conflict copies",
     "encoding": "Guessed encodings",
@@ -44,15 +47,33 @@ def check(
     call: Call,
     everything: Annotated[bool, typer.Option("--all", help="List every problem, however many of a kind.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there is any problem.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Stamp the headers that lack it, after a preview.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="With --fix, don't ask first.")] = False,
 ) -> None:
     """Find bad headers, broken links and sync-conflict copies.
 
     Example: crag check --strict
     """
+    if fix:
+        _fix(call, yes)
+        return
     found = call.vault.check()
     call.show(found, lambda found: _check_lines(found, None if everything else _SHOWN_OF_A_KIND))
     if strict and found.problems:
         raise typer.Exit(1)
+
+
+def _fix(call: Call, yes: bool) -> None:
+    preview = call.vault.fix(dry_run=True)
+    if not preview.files or (call.as_json and not yes):
+        report(call, preview)
+        return
+    for line in [] if call.as_json else diff_lines(preview.diff):
+        say(line)
+    if yes or call.confirms(f"Change {counted(len(preview.files), 'note')}?"):
+        report(call, call.vault.fix())
+    else:
+        say("Nothing changed. --yes applies this without asking.")
 
 
 def _status_lines(found: Status) -> Iterator[str]:
@@ -65,6 +86,8 @@ def _status_lines(found: Status) -> Iterator[str]:
         "Chunks": f"{found.chunks:,}, {waiting}",
         "Links": f"{found.links:,}",
         "Problems": f"{found.problems:,} in files: run `crag check`" if found.problems else "none in files",
+        "Reviews": f"{found.reviews:,} waiting: run `crag review`" if found.reviews else "none waiting",
+        "Actor": found.actor + (f", at trust level {found.trust_level}" if found.trust_level else ""),
         "Model": found.model,
         "Databases": found.state_dir,
         "Defaults": found.defaults,

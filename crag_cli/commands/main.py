@@ -24,7 +24,20 @@ COMMANDS = {
     "show": "browse",
     "links": "browse",
     "eval": "evaluate",
+    "new": "write",
+    "merge": "merge",
+    "remember": "merge",
+    "set": "write",
+    "edit": "write",
+    "mv": "write",
+    "rm": "write",
+    "history": "history",
+    "undo": "history",
+    "trust": "govern",
+    "review": "govern",
+    "audit": "govern",
 }
+_GROUPS = {"trust", "review"}
 
 
 def _print_version(asked: bool) -> None:
@@ -62,7 +75,7 @@ def build_app(only: str | None = None) -> typer.Typer:
 
 
 def main(argv: list[str]) -> int:
-    arguments = common_options_last(argv) or ["--help"]
+    arguments = common_options_last(argv, _GROUPS) or ["--help"]
     command = arguments[0] if arguments[0] in COMMANDS else None
     try:
         root = typer.main.get_command(build_app(command))

@@ -61,6 +61,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def to_the_minute(time_stamp: str) -> str:
+    return time_stamp[:16].replace("T", " ")
+
+
 def columns() -> int:
     """How wide output may be. A pipe takes any width."""
     return max(40, shutil.get_terminal_size().columns) if sys.stdout.isatty() else sys.maxsize

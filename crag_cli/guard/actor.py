@@ -7,12 +7,13 @@ from typing import NamedTuple
 from crag_cli.catalog.scope import OWNER
 from crag_cli.errors import RefusedError, UsageError
 from crag_cli.notes.encoding import NotTextError, decode
+from crag_cli.notes.source import blank
 from crag_cli.notes.words import fold
 
 TRUST_FILE = "kernel/trust.md"
 
 _NAME = r"\w[\w.@+-]{0,63}"
-TRUST_ROW = re.compile(rf"(?<![^\r\n])[ \t]*\|[ \t`*]*({_NAME})[ \t`*]*\|[ \t]*([^|\r\n]*?)[ \t]*(?=\||[\r\n]|\Z)")
+_ROW = re.compile(rf"(?<![^\r\n])[ \t]*\|[ \t`*]*({_NAME})[ \t`*]*\|[ \t]*([^|\r\n]*?)[ \t]*(?=\||[\r\n]|\Z)")
 
 
 class Actor(NamedTuple):
@@ -36,16 +37,25 @@ def actor_named(name: str | None) -> Actor:
 
 
 def granted_levels(root: Path) -> dict[str, int]:
-    """Of several rows for one agent, the lowest level holds. So does level 1 where a row can't be read."""
     try:
-        text = decode((root / TRUST_FILE).read_bytes()).text
+        return levels_in(decode((root / TRUST_FILE).read_bytes()).text)
     except (OSError, NotTextError):
         return {}
+
+
+def levels_in(text: str) -> dict[str, int]:
+    """Of several rows for one agent, the lowest level holds. So does level 1 where a row can't be read."""
     levels: dict[str, int] = {}
-    for name, level in TRUST_ROW.findall(re.sub(r"(?s)<!--.*?-->|%%.*?%%|```.*?```", "", text)):
+    for row in trust_rows(text):
+        name, level = fold(row[1]), row[2]
         if fold(level) != "level":
-            levels[fold(name)] = min(levels.get(fold(name), 3), int(level) if level in ("1", "2", "3") else 1)
+            levels[name] = min(levels.get(name, 3), int(level) if level in ("1", "2", "3") else 1)
     return levels
+
+
+def trust_rows(text: str) -> list[re.Match[str]]:
+    """The table rows that aren't in a comment or in code, with the name and the level as their groups."""
+    return list(_ROW.finditer(re.sub(r"(?s)<!--.*?-->|%%.*?%%|```.*?```", lambda hidden: blank(hidden.group()), text)))
 
 
 def level_of(root: Path, actor: Actor) -> int:

@@ -13,6 +13,7 @@ from crag_cli.catalog.store import NoteRows, Record
 from crag_cli.config import Settings
 from crag_cli.disk import digest_of
 from crag_cli.guard.hemispheres import place_of, trust_level_of
+from crag_cli.guard.schema import departures
 from crag_cli.notes.chunks import BLOB, Chunk, chunk_note
 from crag_cli.notes.encoding import NotTextError, decode
 from crag_cli.notes.fields import DATE_KEYS, Value, list_of, split_list, texts, timestamp, unlinked
@@ -38,11 +39,11 @@ def read_record(path: str, data: bytes, modified: float, settings: Settings) -> 
     rows = NoteRows(
         _note_row(note, modified, settings),
         sorted({row for field in note.fields for row in _field_rows(field.key, field.value, field.of_note)}),
-        _names(note),
+        names_of(note),
         [_chunk_row(chunk) for chunk in chunk_note(note, settings.chunks.size, settings.chunks.overlap)],
         [LinkRow(path, link.line, link.form, link.side, link.target, link.anchor) for link in note.links],
     )
-    return Record(path, digest_of(data), list(_flaws(note, rows.note, decoded.guess)), rows)
+    return Record(path, digest_of(data), list(_flaws(note, rows.note, decoded.guess, settings)), rows)
 
 
 def _note_row(note: Note, modified: float, settings: Settings) -> NoteRow:
@@ -72,7 +73,7 @@ def kind_of(path: str, settings: Settings) -> Kind:
     return "template" if fold(path).startswith(folders) else "note"
 
 
-def _names(note: Note) -> list[Name]:
+def names_of(note: Note) -> list[Name]:
     file_name = stem(note.path)
     # Logseq writes a page name's slashes as ___ and percent-encodes what else a file name can't hold.
     page_name = unquote(file_name.replace("___", "/"))
@@ -99,7 +100,7 @@ def _chunk_row(chunk: Chunk) -> ChunkRow:
     return ChunkRow(chunk.line, chunk.end_line, chunk.part, gist_hash, chunk.heading, chunk.text, chunk.gist)
 
 
-def _flaws(note: Note, row: NoteRow, encoding_guess: str) -> Iterator[Flaw]:
+def _flaws(note: Note, row: NoteRow, encoding_guess: str, settings: Settings) -> Iterator[Flaw]:
     if encoding_guess:
         yield Flaw(0, "encoding", f"is not UTF-8, and was read as {encoding_guess}. Save it as UTF-8 to be sure.")
     if row.kind == "conflict":
@@ -110,6 +111,8 @@ def _flaws(note: Note, row: NoteRow, encoding_guess: str) -> Iterator[Flaw]:
         yield Flaw(note.source.line_at(blobs[0].start()), "blob", message)
     if row.kind != "template":
         yield from _header_flaws(note, row)
+    if row.kind == "note" and settings.writing.stamp:
+        yield from departures(note, settings)
 
 
 def _header_flaws(note: Note, row: NoteRow) -> Iterator[Flaw]:

@@ -42,7 +42,7 @@ def catch_up(space: Workspace) -> Changes:
 
 def stale_warnings(space: Workspace, changes: Changes) -> list[str]:
     """What a reader should know about the files that the catch-up couldn't read."""
-    missed = [p for p in visible(space, changes.problems) if p.kind in ("unreadable", "too_large")]
+    missed = [p for p in visible(space, changes.problems) if p.kind in ("unreadable", "too_large", "memory")]
     more = [f"{len(missed) - 3} more files can't be read. `crag check` lists them."] if len(missed) > 3 else []
     return [str(problem) for problem in missed[:3]] + more
 
@@ -85,7 +85,7 @@ def index(space: Workspace, *, with_vectors: bool, rebuild: bool) -> IndexReport
         pending=len(vectors.pending(space.db, space.scope)),
         listings_written=len(listed.written),
         seconds=round(time.monotonic() - started, 2),
-        problems=visible(space, [p for p in changes.problems if p.kind != "style"] + listed.problems),
+        problems=visible(space, [p for p in changes.problems if p.kind not in ("style", "schema")] + listed.problems),
         warnings=warnings,
     )
 

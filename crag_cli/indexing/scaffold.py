@@ -9,6 +9,7 @@ from crag_cli.errors import CragError
 
 _GITIGNORE = "# The databases stay on this machine.\n*\n!.gitignore\n!config.toml\n"
 _CONFIG = "# Only what differs from crag's defaults. `crag status` shows where those are.\n"
+_STAMPING = "\n[writing]\nstamp = true\n"
 _SYSTEM_FILES = {"desktop.ini", "thumbs.db", "lost+found"}
 
 
@@ -32,7 +33,7 @@ def init(root: Path, *, example: bool) -> InitReport:
     if (root / ".crag").is_dir() and not example:
         return InitReport(str(root), "existing", 0)
     files = {} if has_files else _template(example)
-    files |= {".crag/.gitignore": _GITIGNORE, CONFIG_FILE: _CONFIG}
+    files |= {".crag/.gitignore": _GITIGNORE, CONFIG_FILE: _CONFIG + ("" if has_files else _STAMPING)}
     new = {path: text for path, text in files.items() if not (root / path).exists()}
     for path, text in new.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,9 @@
 """Bringing the catalog up to date with the disk."""
 
+import sqlite3
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from crag_cli.catalog.files import UNSURE, Stamp
 from crag_cli.catalog.store import Record
 from crag_cli.db import transaction
 from crag_cli.disk import digest_of
+from crag_cli.errors import CragError
 from crag_cli.indexing.scan import Ignore, Scan, scan, unreadable
 from crag_cli.notes.problems import Flaw, Problem
 from crag_cli.workspace import Workspace
@@ -49,6 +52,7 @@ def sync(space: Workspace) -> Changes:
     """Commits in batches, so an interrupted run keeps its work and the next one goes on from there."""
     settings_changed = _note_settings(space)
     known = files.stamps(space.db)
+    is_new = not (meta.get(space.db, "audited") and known and (space.state_dir / "memory.db").exists())
     found = scan(space.root, Ignore(space.settings.notes.ignore))
     changes = Changes(found, problems=list(found.problems))
     stale = sorted(path for path, stamp in found.notes.items() if known.get(path) != stamp)
@@ -58,6 +62,8 @@ def sync(space: Workspace) -> Changes:
         done += len(paths)
         space.progress("Reading notes", done, len(stale))
     _remove(space, [path for path in known.keys() - found.notes.keys() if found.is_gone(path)], changes)
+    if is_new:
+        _audit_all(space, found, changes)
     if changes.paths or settings_changed or links.any_unsettled(space.db):
         with transaction(space.db):
             links.settle(space.db, space.settings.notes.link_order)
@@ -67,7 +73,8 @@ def sync(space: Workspace) -> Changes:
 def _note_settings(space: Workspace) -> bool:
     """Have every note read again if a setting that shapes its rows has changed."""
     settings = space.settings
-    reading = repr((_READER_VERSION, settings.hemispheres, settings.notes._replace(ignore=[]), settings.chunks))
+    shaping = settings.hemispheres, settings.notes._replace(ignore=[]), settings.chunks, settings.schema
+    reading = repr((_READER_VERSION, *shaping, settings.writing.stamp))
     if meta.get(space.db, "reading") == reading:
         return False
     with transaction(space.db):
@@ -119,6 +126,8 @@ def _read(space: Workspace, path: str, stamp: Stamp) -> _Read:
 def _store(space: Workspace, reads: list[_Read], changes: Changes) -> None:
     if not reads:
         return
+    records = [read.record for read in reads if read.record]
+    _audit(space, [(r.path, r.digest, r.rows.note.trust_level if r.rows else 1) for r in records if r.digest], changes)
     with store.batch(space.db) as batch:
         for read in reads:
             if read.record is None:
@@ -135,9 +144,42 @@ def _store(space: Workspace, reads: list[_Read], changes: Changes) -> None:
 
 def _remove(space: Workspace, gone: list[str], changes: Changes) -> None:
     gone = sorted(gone)
+    _audit(space, [(path, "", 1) for path in gone], changes)
     for start in range(0, len(gone), _BATCH_FILES):
         with store.batch(space.db) as batch:
             for path in gone[start : start + _BATCH_FILES]:
                 if notes.id_of(space.db, path) is not None:
                     changes.removed.append(path)
                 batch.remove(path)
+
+
+def _audit(space: Workspace, sightings: list[tuple[str, str, int]], changes: Changes) -> None:
+    """Before the catalog's own commit, so that a crash between the two loses no entry."""
+    if sightings:
+        from crag_cli.guard.outside import record_sightings
+
+        with _tolerating_damage(space, changes):
+            record_sightings(space.memory, space.root, space.time_stamp(), sightings)
+
+
+def _audit_all(space: Workspace, found: Scan, changes: Changes) -> None:
+    """A new catalog doesn't know which notes have gone, and a new memory.db knows none."""
+    from crag_cli.guard.outside import record_all
+
+    with _tolerating_damage(space, changes):
+        record_all(space.memory, space.root, space.time_stamp(), files.hashes(space.db), found.is_gone)
+        meta.put(space.db, "audited", "yes")
+
+
+@contextmanager
+def _tolerating_damage(space: Workspace, changes: Changes) -> Iterator[None]:
+    """Search needs only the catalog, so it goes on when memory.db can't be used."""
+    try:
+        yield
+    except (CragError, sqlite3.DatabaseError) as error:
+        if isinstance(error, CragError) and error.code != "corrupt_memory":
+            raise
+        problem = Problem(
+            str(space.state_dir / "memory.db"), 0, "memory", "can't be used, so outside edits go unaudited."
+        )
+        changes.problems += [problem] if problem not in changes.problems else []

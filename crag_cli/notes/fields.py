@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple, TypeAlias
 
+from crag_cli.errors import UsageError
 from crag_cli.notes.source import Source
 from crag_cli.notes.words import fold
 
@@ -14,6 +15,7 @@ FILING_KEYS = {"title", "created", "updated", "created_by", "updated_by", "hemis
 
 DATE_KEYS = ("updated", "modified", "date", "created")
 
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _LINE_FIELD = re.compile(r"(?<![^\r\n])[ \t>]*(?:[-*+] +)?\**(\w[\w ./-]{0,60}?)\**::(?:[ \t]+|(?![^\r\n]))")
 _BRACKETED_FIELD = re.compile(r"[\[(](\w[\w -]{0,60}):: ((?:\[\[[^\[\]\r\n]*\]\]|[^\[\]()\r\n]){1,500})[\])]")
@@ -104,3 +106,13 @@ def _day(text: str) -> tuple[int, ...] | None:
     if month and len(numbers) >= 2 and len(numbers[0]) <= 2 and len(numbers[1]) == 4 and len(text) <= 40:
         return int(numbers[1]), _MONTHS.index(month[1]) + 1, int(numbers[0])
     return None
+
+
+def moment_since(since: str) -> float:
+    """Days are whole: a note dated today has no hour, and still counts as since `0d`."""
+    if ago := re.fullmatch(r"(\d{1,5}) ?([dwmy])", {"today": "0d", "yesterday": "1d"}.get(since, since)):
+        today = timestamp(f"{datetime.now():%Y-%m-%d}") or 0
+        return today - int(ago[1]) * _DAYS[ago[2]] * 86_400
+    if (moment := timestamp(since)) is None:
+        raise UsageError(f'"{since}" is not a date.', "Give a day as 2026-03-14, or an age such as 7d, 2w, 3m or 1y.")
+    return moment

@@ -16,6 +16,10 @@ class Name(NamedTuple):
     kind: NameKind
     text: str
 
+    @property
+    def key(self) -> str:
+        return name_key(self.path if self.kind == "file" else self.text)
+
 
 class Resolution(NamedTuple):
     """One path is a match, several are an ambiguity, and none is a broken link."""

@@ -1,7 +1,5 @@
 """A search's filters, checked and turned into a scope."""
 
-import re
-import time
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -10,10 +8,8 @@ from crag_cli.browsing.lookup import find_folder
 from crag_cli.catalog.scope import Scope
 from crag_cli.config import HEMISPHERES
 from crag_cli.errors import UsageError
-from crag_cli.notes.fields import timestamp
+from crag_cli.notes.fields import moment_since
 from crag_cli.workspace import Workspace
-
-_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
 class Filters(NamedTuple):
@@ -38,15 +34,5 @@ def scope_of(space: Workspace, filters: Filters) -> Scope:
         tags=(filters.tags,) if isinstance(filters.tags, str) else tuple(filters.tags),
         fields=tuple((key, str(value)) for key, value in where),
         own_fields=tuple((key, value) for key, value in own.items() if value),
-        since=None if filters.since is None else _moment(str(filters.since)),
+        since=None if filters.since is None else moment_since(str(filters.since)),
     )
-
-
-def _moment(since: str) -> float:
-    """Days are whole: a note dated today has no hour, and still counts as since `0d`."""
-    if ago := re.fullmatch(r"(\d{1,5}) ?([dwmy])", {"today": "0d", "yesterday": "1d"}.get(since, since)):
-        today = timestamp(time.strftime("%Y-%m-%d")) or 0
-        return today - int(ago[1]) * _DAYS[ago[2]] * 86_400
-    if (moment := timestamp(since)) is None:
-        raise UsageError(f'"{since}" is not a date.', "Give a day as 2026-03-14, or an age such as 7d, 2w, 3m or 1y.")
-    return moment

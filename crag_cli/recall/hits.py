@@ -42,7 +42,7 @@ def hit(db: Connection, query: Query, one: Ranked, row: NoteRow, streams: Mappin
 
 
 def _passages(note_id: int, streams: Mapping[str, Stream]) -> list[int]:
-    """The chunks that the streams found, strongest first, then the note's opening; that first if it was asked for by name."""
+    """The streams' chunks, strongest first, then the note's opening. That leads if the query is its name."""
     matches = sorted((stream[note_id] for stream in streams.values() if note_id in stream), key=lambda m: -m.score)
     first = chunks.id_range(note_id)[0]
     found, opening = [match.chunk_id for match in matches if match.chunk_id is not None], [first, first + 1]

@@ -1,0 +1,87 @@
+"""What every command that writes shares: its options, and how its result is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crag_cli.commands.call import Call
+from crag_cli.commands.terminal import counted, styled, wrapped
+
+if TYPE_CHECKING:
+    from crag_cli.writing.plan import Outcome, Written
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")]
+Expect = Annotated[str | None, typer.Option(metavar="HASH", help="Refuse unless the note still has this hash.")]
+
+_WAITING = 3
+_LISTED_FILES = 10
+_COLOURS = {"updated": "green", "added": "green", "duplicate": "dim", "kept": "yellow", "asked": "yellow"}
+
+
+def report(call: Call, written: Written) -> None:
+    call.show(written, _lines, written.warnings)
+    if written.review_ids:
+        raise typer.Exit(_WAITING)
+
+
+def diff_lines(diff: str, indent: str = "") -> Iterator[str]:
+    for line in diff.split("\n") if diff else []:
+        style = "bold" if line.startswith(("--- ", "+++ ")) else {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
+        yield indent + (styled(line, style) if style else line)
+
+
+def _lines(written: Written) -> Iterator[str]:
+    for outcome in written.changes:
+        yield from _outcome_lines(outcome)
+    if written.status == "dry_run":
+        yield from diff_lines(written.diff)
+        would = (
+            "It would wait for review." if written.needs_review else "" if written.files else "Nothing would change."
+        )
+        yield f"{styled('Dry run: nothing was written.', 'yellow')} {would}".rstrip()
+        yield from (
+            [styled(f"To write just this: --expect {written.hash[:12]}", "dim")]
+            if written.hash and written.files
+            else []
+        )
+    elif written.status == "written":
+        yield from _confirmation(written)
+    elif written.status == "unchanged" and not written.review_ids:
+        yield "Nothing changed."
+    if written.review_ids:
+        numbers = ", ".join(map(str, written.review_ids))
+        held = "Nothing is written yet. " if written.status == "queued" else ""
+        yield f"{styled(f'Waiting for the owner in `crag review`: number {numbers}.', 'yellow')} {held}".rstrip()
+
+
+def _confirmation(written: Written) -> Iterator[str]:
+    summary = (
+        written.summary if written.path in written.summary or not written.path else f"{written.path}: {written.summary}"
+    )
+    yield summary[0].upper() + summary[1:] + "." if not summary.startswith(written.path or "\0") else f"{summary}."
+    others = [file.path for file in written.files if file.path != written.path]
+    if others:
+        more = f" and {len(others) - _LISTED_FILES} more" if len(others) > _LISTED_FILES else ""
+        what = "Rewrote links in" if written.action == "move" else "Changed"
+        yield from wrapped(f"{what} {counted(len(others), 'note')}: {', '.join(others[:_LISTED_FILES])}{more}", "")
+    for reminder in written.reminders:
+        yield from wrapped(f"Reminder: {reminder}", "")
+    if written.action != "purge":
+        yield styled(f"`crag undo {written.change_id}` takes it back.", "dim")
+
+
+def _outcome_lines(outcome: Outcome) -> Iterator[str]:
+    place = (outcome.path or "") + (f":{outcome.line}" if outcome.line else "")
+    yield f"{styled(outcome.outcome.ljust(9), _COLOURS[outcome.outcome])} {styled(place, 'cyan')}"
+    old, new = (" ".join((text or "").split()) for text in (outcome.old, outcome.new))
+    if outcome.outcome == "duplicate":
+        yield from wrapped(old, "    ")
+        return
+    marks = ("note: ", "new:  ") if outcome.outcome in ("kept", "asked") else ("- ", "+ ")
+    for mark, text in zip(marks, (old, new), strict=True):
+        yield from wrapped(mark + text, "  ") if text else []
+    if outcome.outcome in ("kept", "asked"):
+        yield from (styled(line, "dim") for line in wrapped(f"({outcome.reason})", "  "))

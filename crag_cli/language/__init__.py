@@ -1,0 +1,1 @@
+"""English prose without a model: sentences, words, and the subject and verb of a clause."""

@@ -1,0 +1,24 @@
+"""Opening memory.db."""
+
+import sqlite3
+from pathlib import Path
+
+from crag_cli.db import connect, is_corrupt
+from crag_cli.errors import CragError
+from crag_cli.memory import audit, confidences, journal, known, reviews
+
+FILE = "memory.db"
+
+_MIGRATIONS = [[*journal.SCHEMA, *reviews.SCHEMA, *audit.SCHEMA, *known.SCHEMA, *confidences.SCHEMA]]
+
+
+def open_memory(folder: Path, *, in_memory: bool) -> sqlite3.Connection:
+    try:
+        db = connect(folder / FILE, _MIGRATIONS, in_memory=in_memory)
+    except sqlite3.DatabaseError as error:
+        if not is_corrupt(error):
+            raise
+        hint = "It holds the history, the reviews and the audit log. Restore a copy, or move it away to start anew."
+        raise CragError("corrupt_memory", f"{folder / FILE} is damaged.", hint) from error
+    db.execute("PRAGMA synchronous = FULL")  # a note's old bytes are on disk before the note is replaced
+    return db

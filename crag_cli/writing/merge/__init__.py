@@ -1,0 +1,1 @@
+"""Smart Merge: giving each incoming statement one outcome in a note."""

@@ -1,0 +1,66 @@
+"""Incoming text as statements, with the words that only announce a change taken off."""
+
+import re
+from dataclasses import dataclass
+
+from crag_cli.errors import UsageError
+from crag_cli.language import lexicon
+from crag_cli.language.clause import Clause
+from crag_cli.language.statements import LINE_PREFIX, Statement, statements_of
+from crag_cli.notes.note import Note, parse
+from crag_cli.notes.splice import trimmed
+
+MAX_STATEMENTS = 300
+
+_LABEL = re.compile(
+    r"(?m)^([ \t]*(?:[-*+] )?)\**(?:update|correction|fyi|edit)"
+    r"(?: ?\([^()\n]*\)| [\d-]+)?\**(?::| [-–—])\**[ \t]+(?=\S)",
+    re.IGNORECASE,
+)
+_WHEN = "|".join(sorted(lexicon.MONTHS | lexicon.DAYS | {"now", "this", "last", "next", "week", "month", "year"}))
+_AS_OF = rf"(?:as of|as from|effective|starting)(?:,? (?:(?:{_WHEN})\b|Q?\d[\w/-]*))+"
+_OPENING = re.compile(rf"(?:{_AS_OF}|actually|from now on|now(?=,))[,:]?\s+", re.IGNORECASE)
+_CLOSING = re.compile(rf",? (?:{_AS_OF}|now|instead|from now on)(?=[.!]?$)", re.IGNORECASE)
+_ALSO = re.compile(r"\b(?:also|another|as well|in addition)\b|\btoo[.!]?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """`said` is the statement without "as of March" and "now". `prefix` is its list marker, if it has one."""
+
+    statement: Statement
+    said: Clause
+    announces_change: bool
+    announces_more: bool
+    prefix: str
+
+    @property
+    def is_hedged(self) -> bool:
+        return bool(lexicon.HEDGES.intersection(self.said.keys))
+
+
+def read_incoming(text: str) -> tuple[Note, list[Incoming]]:
+    labelled = {found.start() for found in _LABEL.finditer(trimmed(text))}
+    lines = {trimmed(text).count("\n", 0, start) + 1 for start in labelled}
+    given = parse("", _LABEL.sub(r"\1", trimmed(text)) + "\n")
+    statements = [statement for statement in statements_of(given) if statement.kind == "block" or statement.clause.keys]
+    if not statements:
+        raise UsageError("The text has no statement to merge.", "Give a sentence, a list item or `Key: value`.")
+    if len(statements) > MAX_STATEMENTS:
+        raise UsageError(f"The text has over {MAX_STATEMENTS} statements.", "Merge it in parts, or use `crag new`.")
+    return given, [_incoming(given, statement, statement.line in lines) for statement in statements]
+
+
+def _incoming(given: Note, statement: Statement, labelled: bool) -> Incoming:
+    typed = text = " ".join(statement.text.split())
+    if statement.kind == "sentence":
+        text = _CLOSING.sub("", text[opening.end() :] if (opening := _OPENING.match(text)) else text)
+        clause = Clause(text)
+        near_verb = clause.tokens[clause.verb : clause.verb + 2] if clause.verb else []
+        for token in reversed(near_verb):
+            if token.key == "now":
+                text = text[: token.start] + text[token.end :].lstrip()
+    block = statement.block
+    marker = LINE_PREFIX.match(given.source.lines(block.line, block.line)) if block and block.kind == "item" else None
+    more = bool(_ALSO.search(typed))
+    return Incoming(statement, Clause(text), labelled or text != typed, more, marker.group() if marker else "")

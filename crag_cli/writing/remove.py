@@ -1,0 +1,86 @@
+"""`crag rm`: to the trash, or out of everything that crag keeps."""
+
+import os
+from contextlib import suppress
+from datetime import datetime
+
+from crag_cli.catalog import fulltext, links, vectors
+from crag_cli.catalog.scope import OWNER
+from crag_cli.db import scrub, transaction
+from crag_cli.disk import digest_of
+from crag_cli.errors import CragError
+from crag_cli.guard.gate import Notice
+from crag_cli.indexing.refresh import catch_up
+from crag_cli.memory import audit, confidences, journal, known, reviews
+from crag_cli.memory.journal import TRASH, Change, FileChange
+from crag_cli.workspace import Workspace
+from crag_cli.writing.draft import open_draft
+from crag_cli.writing.history import past_note
+from crag_cli.writing.plan import Plan
+from crag_cli.writing.requests import Remove
+
+
+def plan_remove(space: Workspace, request: Remove) -> Plan:
+    try:
+        draft = open_draft(space, request.note)
+    except CragError as error:
+        gone = past_note(space, request.note) if request.purge and error.code == "no_such_note" else None
+        if not gone or os.path.lexists(space.root / gone):
+            raise
+        return Plan(Remove(gone, True), gone, f"purged {gone}", needs_review=[Notice("only the owner purges")])
+    path, digest = draft.path, digest_of(draft.before or b"")
+    if request.purge:
+        if request.note_hash not in (None, digest):
+            raise CragError(
+                "conflict", f"{path} has changed since its purge was asked for.", "Reject it, or purge it yourself."
+            )
+        plan = Plan(Remove(path, True, digest), path, f"purged {path}", [FileChange(path, path, draft.before, None)])
+        plan.needs_review.append(Notice("only the owner purges"))
+    else:
+        plan = Plan(Remove(path), path, f"moved {path} to the trash", [to_trash(space, path, draft.before)])
+    if sources := sorted({link.source for link in links.into(space.db, space.scope, path)}):
+        more = f" and {len(sources) - 5} more" if len(sources) > 5 else ""
+        plan.warnings.append(Notice(f"Links to it break in {', '.join(sources[:5])}{more}."))
+    return plan
+
+
+def to_trash(space: Workspace, path: str, data: bytes | None) -> FileChange:
+    moment = f"{TRASH}{datetime.fromtimestamp(space.clock()):%Y%m%d-%H%M%S}"
+    places = (f"{moment}{f'-{count}' if count else ''}/{path}" for count in range(1_000_000))
+    return FileChange(path, next(place for place in places if not (space.root / place).exists()), data, data)
+
+
+def purge(space: Workspace, plan: Plan) -> int:
+    """The history goes last, since it says where the trash has copies: a purge that dies can be run again."""
+    db, path = space.memory, plan.path
+    places = journal.paths_of(db, path) | {path}
+    for place in places:
+        if place.startswith(TRASH) or (place == path and plan.files):
+            (space.root / place).unlink(missing_ok=True)
+            if place != path:
+                with suppress(OSError):
+                    os.removedirs((space.root / place).parent)
+    with transaction(db):
+        if space.approving is not None:
+            reviews.decide(db, space.approving, "approved")
+        events = (
+            [audit.Event(None, "purge", "approved", path, detail=f"review {space.approving}")]
+            if space.approving
+            else []
+        )
+        journal.erase(db, path)
+        reviews.erase(db, places)
+        confidences.erase(db, path)
+        change = Change(0, space.clock(), space.actor.name, "purge", plan.summary, "purged", None, space.approving)
+        change_id = journal.begin(db, change, [(FileChange(path, path, None, None), OWNER)])
+        events.append(
+            audit.Event(change.actor, "purge", "written", path, known.hash_of(db, path), "", f"change {change_id}")
+        )
+        audit.append(db, space.time_stamp(), events)
+        known.put(db, path, "")
+    catch_up(space)
+    vectors.remove_unused(space.db)
+    fulltext.compact(space.db)
+    scrub(space.db)
+    scrub(db)
+    return change_id
