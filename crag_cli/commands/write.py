@@ -31,7 +31,7 @@ def new(
 
     It never overwrites, and warns if a note with much the same meaning exists.
 
-    Example: crag new work/people/ila-varga --title "Ila Varga"
+    Example: crag new work/people/ila-varga --tag team
     """
     report(call, call.vault.new(path, call.text(body), type=type_, title=title, tags=tag or (), dry_run=dry_run))
 

@@ -35,7 +35,7 @@ def diff_lines(diff: str, indent: str = "") -> Iterator[str]:
 
 def _lines(written: Written) -> Iterator[str]:
     for outcome in written.changes:
-        yield from _outcome_lines(outcome)
+        yield from _outcome_lines(outcome, is_done=written.status not in ("queued", "dry_run"))
     if written.status == "dry_run":
         yield from diff_lines(written.diff)
         would = (
@@ -73,9 +73,10 @@ def _confirmation(written: Written) -> Iterator[str]:
         yield styled(f"`crag undo {written.change_id}` takes it back.", "dim")
 
 
-def _outcome_lines(outcome: Outcome) -> Iterator[str]:
+def _outcome_lines(outcome: Outcome, is_done: bool) -> Iterator[str]:
     place = (outcome.path or "") + (f":{outcome.line}" if outcome.line else "")
-    yield f"{styled(outcome.outcome.ljust(9), _COLOURS[outcome.outcome])} {styled(place, 'cyan')}"
+    label = outcome.outcome if is_done or outcome.outcome == "duplicate" else f"would be {outcome.outcome}"
+    yield f"{styled(label.ljust(9), _COLOURS[outcome.outcome])} {styled(place, 'cyan')}"
     old, new = (" ".join((text or "").split()) for text in (outcome.old, outcome.new))
     if outcome.outcome == "duplicate":
         yield from wrapped(old, "    ")

@@ -48,9 +48,9 @@ def claim_path(space: Workspace, path: str) -> list[Notice]:
 def _write(space: Workspace, draft: Draft, request: New) -> None:
     body = trimmed(request.body)
     given = parse(draft.path, body)
-    title = " ".join((request.title or "").split()) or given.written_title or _title_of(draft.path)
     category = place_of_folder(draft.path.rpartition("/")[0], space.settings.hemispheres).category
     kind = request.type or space.settings.schema.category_types.get(fold(category or ""))
+    title = " ".join((request.title or "").split()) or given.written_title or _title_of(draft.path, kind)
     if given.header:  # the caller has written the whole note
         draft.become(f"{body}\n")
     else:
@@ -76,10 +76,13 @@ def _write(space: Workspace, draft: Draft, request: New) -> None:
         draft.become(with_field(draft.note, "tags", list(dict.fromkeys([*list_of(draft.note.fields, "tags"), *tags]))))
 
 
-def _title_of(path: str) -> str:
-    """`Kiln care` for kiln-care.md; any other name as it is."""
+def _title_of(path: str, kind: str | None) -> str:
+    """`Kiln care` for kiln-care.md, and `Ila Varga` for a person's ila-varga.md; any other name as it is."""
     name = stem(path)
-    return re.sub("[-_]", " ", name).capitalize() if re.fullmatch(r"[a-z]+(?:[-_][a-z]+)*", name) else name
+    if not re.fullmatch(r"[a-z]+(?:[-_][a-z]+)*", name):
+        return name
+    spaced = re.sub("[-_]", " ", name)
+    return spaced.title() if kind == "person" else spaced.capitalize()
 
 
 def _template(space: Workspace, kind: str | None) -> str:
