@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+QUESTION := "which city does the lead of Harbor live in?"
 
 .PHONY: demo test lint docs
 
@@ -13,6 +14,9 @@ demo: $(READY)
 	rm -rf .demo
 	$(BIN)/crag init .demo --example
 	$(BIN)/crag search --vault .demo -n 3 "customers can't sign in"
+	$(BIN)/crag search --vault .demo -n 3 $(QUESTION)
+	$(BIN)/crag sleep --vault .demo --stage rem
+	$(BIN)/crag search --vault .demo -n 3 $(QUESTION)
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto

@@ -48,8 +48,15 @@ class Embedding(NamedTuple):
 class Weights(NamedTuple):
     keyword: Weight
     names: Weight
+    map: Weight
     semantic: Weight
     temporal: Weight
+
+
+class Hop(NamedTuple):
+    seeds: Whole
+    rare: Count
+    weight: Weight
 
 
 class Search(NamedTuple):
@@ -62,6 +69,7 @@ class Search(NamedTuple):
     good_similarity: Share
     good_coverage: Share
     weights: Weights
+    hop: Hop
 
 
 class Writing(NamedTuple):
@@ -102,6 +110,11 @@ class Relations(NamedTuple):
     many_fields: list[str]
 
 
+class Graph(NamedTuple):
+    conflicts: Literal["highest_confidence", "most_recent", "source_priority", "temporal_context"]
+    source_priority: list[str]
+
+
 class Settings(NamedTuple):
     state_dir: str
     hemispheres: dict[str, Hemisphere]
@@ -115,6 +128,7 @@ class Settings(NamedTuple):
     trust: Trust
     merge: Merge
     relations: Relations
+    graph: Graph
 
 
 def load_settings(root: Path) -> Settings:

@@ -24,11 +24,17 @@ if TYPE_CHECKING:
     from crag_cli.browsing.health import Check, Status
     from crag_cli.browsing.note_links import NoteLinks
     from crag_cli.browsing.show import Shown
+    from crag_cli.graph.about import About
+    from crag_cli.graph.edges import Route
+    from crag_cli.graph.export import Export
+    from crag_cli.graph.patterns import Answers
+    from crag_cli.graph.view import GraphView
     from crag_cli.indexing.refresh import IndexReport
     from crag_cli.indexing.scaffold import InitReport
     from crag_cli.indexing.sync import Changes
     from crag_cli.recall.evaluate import Evaluation
     from crag_cli.recall.results import SearchResult
+    from crag_cli.sleep.rem import SleepReport
     from crag_cli.writing.history import History
     from crag_cli.writing.plan import Written
     from crag_cli.writing.requests import Request
@@ -358,6 +364,51 @@ class Vault:
 
         self._space.actor.require_owner("read the audit log")
         return verify(self._space)
+
+    @_operation
+    def sleep(self, stage: str = "all") -> SleepReport:
+        """Build the Memory Graph and the summary tree from what has changed. Writes no note."""
+        from crag_cli.sleep.rem import sleep
+
+        self._space.actor.require_owner("put the vault to sleep")
+        return sleep(self._space, stage)
+
+    @_operation
+    def graph_about(self, entity: str, *, history: bool = False, as_of: str | date | None = None) -> About:
+        """An entity's facts with their evidence: now, on the day `as_of`, or with their whole `history`."""
+        from crag_cli.graph.about import about
+
+        return about(self._graph(as_of), entity, history=history)
+
+    @_operation
+    def graph_query(
+        self, pattern: str | Sequence[str], limit: int = 50, *, history: bool = False, as_of: str | date | None = None
+    ) -> Answers:
+        """The facts that fit triple patterns, such as `? lives_in Oslo`."""
+        from crag_cli.graph.patterns import query
+
+        return query(self._graph(as_of), pattern, limit, history=history)
+
+    @_operation
+    def graph_path(self, start: str, end: str) -> Route:
+        """The most telling chain of facts, links and mentions between two entities."""
+        from crag_cli.graph.edges import route
+
+        return route(self._graph(None), start, end)
+
+    @_operation
+    def graph_export(self) -> Export:
+        """Every entity and current relation. The result's `graphml()` gives them as GraphML."""
+        from crag_cli.graph.export import export
+
+        return export(self._graph(None))
+
+    def _graph(self, as_of: str | date | None) -> GraphView:
+        from crag_cli.graph.view import GraphView
+        from crag_cli.notes.fields import end_of_day
+
+        self._catch_up()
+        return GraphView(self._space, None if as_of is None else end_of_day(str(as_of)))
 
     def _write(self, request: Request, expect: str | None, dry_run: bool) -> Written:
         from crag_cli.writing.pipeline import write

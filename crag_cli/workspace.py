@@ -110,6 +110,17 @@ class Workspace:
             self._memory = open_memory(self.state_dir, in_memory=self._is_read_only())
         return self._memory
 
+    def has_slept(self) -> bool:
+        """Whether there is a graph to read. Search goes on without one if memory.db is damaged."""
+        from crag_cli.memory import mentions
+
+        try:
+            return mentions.any_extracted(self.memory)
+        except (CragError, sqlite3.DatabaseError) as error:
+            if isinstance(error, CragError) and error.code != "corrupt_memory":
+                raise
+            return False
+
     def require_writable(self) -> None:
         if self._is_read_only():
             message = f"{self.state_dir} can't be written, so a change couldn't be recorded or undone."

@@ -9,6 +9,7 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
 
 from crag_cli.catalog import meta, names, notes
+from crag_cli.catalog.chunks import ID_BITS
 from crag_cli.catalog.scope import OWNER, Scope
 from crag_cli.notes.resolve import Resolution, name_key
 
@@ -130,6 +131,33 @@ def in_degrees(db: Connection, scope: Scope) -> dict[int, int]:
     where, values = scope.over("source_id")
     counted = "SELECT target_id, count(DISTINCT source_id) FROM meant_links WHERE target_id != source_id"
     return dict(db.execute(f"{counted} AND {where} GROUP BY 1", values))
+
+
+def pairs(db: Connection) -> list[tuple[int, int]]:
+    """Every note that links to another, with that other."""
+    return db.execute("SELECT DISTINCT source_id, target_id FROM meant_links WHERE target_id != source_id").fetchall()
+
+
+def around(db: Connection, scope: Scope, note_id: int) -> list[tuple[int, int, bool]]:
+    """The other end of each link to or from a note, the link's line, and whether it goes out. No Progress Log's."""
+    where, values = scope.over("other")
+    rows = db.execute(
+        f"""SELECT other, line, source_id = ?1 FROM (
+            SELECT target_id AS other, * FROM meant_links WHERE source_id = ?1 AND target_id != ?1
+            UNION ALL SELECT source_id, * FROM meant_links WHERE target_id = ?1 AND source_id != ?1
+        ) AS link WHERE NOT EXISTS (
+            SELECT 1 FROM chunks c WHERE part = 'history' AND link.line BETWEEN c.line AND c.end_line
+            AND c.id BETWEEN source_id << {ID_BITS} AND (source_id + 1 << {ID_BITS}) - 1
+        ) AND {where}""",
+        [note_id, *values],
+    )
+    return rows.fetchall()
+
+
+def in_degree(db: Connection, scope: Scope, note_id: int) -> int:
+    where, values = scope.over("source_id")
+    counted = f"SELECT count(DISTINCT source_id) FROM meant_links WHERE target_id = ? AND {where}"
+    return int(db.execute(counted, [note_id, *values]).fetchone()[0])
 
 
 def count(db: Connection, scope: Scope) -> int:

@@ -48,3 +48,9 @@ class Matrix:
         ends = np.append(self._starts[1:], len(scores))
         rows = [self._starts[n] + scores[self._starts[n] : ends[n]].argmax() for n in order[:limit]]
         return [(int(self._chunk_ids[row]), float(scores[row])) for row in rows]
+
+    def cosines(self, query: Vectors, note_ids: Collection[int]) -> dict[int, float]:
+        """Of the nearest window of each of these notes that has any."""
+        ends = np.append(self._starts[1:], len(self._rows))
+        places = np.flatnonzero(np.isin(self._note_ids, list(note_ids)))
+        return {int(self._note_ids[n]): float((self._rows[self._starts[n] : ends[n]] @ query).max()) for n in places}

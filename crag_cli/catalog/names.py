@@ -22,7 +22,7 @@ SCHEMA = (
 
 
 class Naming(NamedTuple):
-    """`kind` is file, title or alias; "short" for a title without its (qualifier); or tag."""
+    """`kind` is file, title or alias; "short" for a title without its (qualifier) or its ", Place"; or tag."""
 
     note_id: int
     kind: str
@@ -33,7 +33,7 @@ class Naming(NamedTuple):
 def add(db: Connection, note_id: int, names: list[Name], tags: list[str]) -> None:
     """Only names with a key are link targets."""
     rows: list[tuple[str, str, str | None]] = [(name.kind, name.text, name.key) for name in names]
-    qualified = (re.fullmatch(r"(.+?) \([^()]+\)", name.text) for name in names)
+    qualified = (re.fullmatch(r"(.+?)(?: \([^()]+\)|, [A-Z][\w. ]+)", name.text) for name in names)
     rows += [("short", short, None) for short in sorted({match[1] for match in qualified if match})]
     rows += [("tag", tag, None) for tag in tags]
     db.executemany(
@@ -85,3 +85,16 @@ def with_first_name(db: Connection, scope: Scope, word: str) -> set[int]:
 def all_names(db: Connection, scope: Scope) -> set[str]:
     where, values = scope.over("note_id")
     return {name for (name,) in db.execute(f"SELECT name FROM names WHERE key NOT NULL AND {where}", values)}
+
+
+def of_note(db: Connection, path: str) -> list[Naming]:
+    return _namings(db, "note_id = (SELECT id FROM notes WHERE path = ?)", [path])
+
+
+def every(db: Connection) -> list[Naming]:
+    return _namings(db, "1", [])
+
+
+def _namings(db: Connection, condition: str, values: list[str]) -> list[Naming]:
+    rows = db.execute(f"SELECT note_id, kind, name, phrase FROM names WHERE kind != 'tag' AND {condition}", values)
+    return [Naming(*row) for row in rows]

@@ -18,6 +18,7 @@ SCHEMA = (
         dated REAL, modified REAL NOT NULL
     )""",
     "CREATE INDEX notes_folder ON notes (folder, trust_level, kind)",
+    "CREATE INDEX notes_listings ON notes (id) WHERE kind = 'listing'",
     """CREATE TABLE tags (
         tag TEXT NOT NULL, note_id INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
         PRIMARY KEY (tag, note_id)
@@ -47,6 +48,10 @@ class NoteRow(NamedTuple):
     tags: list[str]
     dated: float | None  # by the note's own account
     modified: float  # by the file system's
+
+    @property
+    def is_knowledge(self) -> bool:
+        return self.kind == "note" and self.hemisphere != "kernel"
 
     @property
     def date(self) -> float:
@@ -89,6 +94,12 @@ def with_ids(db: Connection, scope: Scope, ids: Iterable[int]) -> dict[int, Note
     return _select(db, scope, "n.id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
 
 
+def ids_at(db: Connection, scope: Scope, paths: list[str]) -> list[int]:
+    where, values = scope.where()
+    wanted = f"SELECT id FROM notes n WHERE path IN (SELECT value FROM json_each(?)) AND {where}"
+    return [note_id for (note_id,) in db.execute(wanted, [json.dumps(paths), *values])]
+
+
 def in_folder(db: Connection, scope: Scope, folder: str) -> dict[int, NoteRow]:
     return _select(db, scope, "n.folder = ?", folder)
 
@@ -96,6 +107,12 @@ def in_folder(db: Connection, scope: Scope, folder: str) -> dict[int, NoteRow]:
 def paths(db: Connection, scope: Scope) -> dict[int, str]:
     where, values = scope.where()
     return dict(db.execute(f"SELECT id, path FROM notes n WHERE {where}", values))
+
+
+def listings(db: Connection, scope: Scope) -> dict[int, str]:
+    """The listings in which a person has written something."""
+    where, values = scope.where()
+    return dict(db.execute(f"SELECT id, path FROM notes n WHERE kind = 'listing' AND {where}", values))
 
 
 def count(db: Connection, scope: Scope) -> int:

@@ -36,8 +36,10 @@ COMMANDS = {
     "trust": "govern",
     "review": "govern",
     "audit": "govern",
+    "sleep": "sleep",
+    "graph": "graph",
 }
-_GROUPS = {"trust", "review"}
+_GROUPS = {"trust", "review", "graph"}
 
 
 def _print_version(asked: bool) -> None:

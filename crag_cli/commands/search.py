@@ -7,6 +7,7 @@ import typer
 
 from crag_cli.commands import completion
 from crag_cli.commands.call import Call, Commands
+from crag_cli.commands.facts import fact_line
 from crag_cli.commands.terminal import clipped, columns, styled, table, wrapped
 from crag_cli.errors import UsageError
 from crag_cli.recall.results import NO_GOOD_MATCH, Hit, HitExplanation, SearchResult
@@ -81,6 +82,7 @@ def _lines(result: SearchResult) -> Iterator[str]:
         asked = result.query if '"' in result.query else f'"{result.query}"'
         hits = hits if result.explain or result.mode == "keyword" else hits[:_NEAREST]
         yield styled(f"{NO_GOOD_MATCH} for {asked}.", "yellow") + (" The nearest notes:\n" if hits else "")
+    yield from [*map(fact_line, result.facts), ""] if result.facts else []
     for number, hit in enumerate(hits):
         yield from [""] * bool(number)
         yield from _hit(hit)
@@ -97,11 +99,13 @@ def _hit(hit: Hit) -> Iterator[str]:
     for start, end in reversed(hit.highlights):
         text = text[:start] + styled(text[start:end], "match") + text[end:]
     yield from wrapped(text, "  ")
+    yield from (styled(line, "green") for line in wrapped(f"via: {hit.via}", "  ")) if hit.via else []
     if hit.explain:
         yield from (styled(line, "dim") for line in wrapped(_explanation(hit.explain), "  "))
 
 
 def _explanation(explain: HitExplanation) -> str:
     parts = [f"{name} #{part.rank} {part.score:.2f}×{part.weight:g}" for name, part in explain.streams.items()]
+    lifted = [f"graph +{explain.graph:.2f}"] if explain.graph else []
     sunk = [f"sunk ×{explain.factor:g}"] if explain.factor != 1 else []
-    return ", ".join([*parts, f"rrf {explain.rrf:.4f}", *sunk])
+    return ", ".join([*parts, f"rrf {explain.rrf:.4f}", *sunk, *lifted])

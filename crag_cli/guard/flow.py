@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from crag_cli.catalog import fulltext, links, notes
 from crag_cli.catalog.scope import OWNER, Scope
 from crag_cli.guard.gate import Effect, Notice, Version
+from crag_cli.guard.hemispheres import Place
 from crag_cli.notes.source import LINE_BREAK
 from crag_cli.notes.words import STOP_WORDS, words
 
@@ -23,6 +24,16 @@ def flows(db: Connection, effect: Effect) -> list[Notice]:
     if before and before.place.hemisphere == "life":
         return [Notice(f"{before.note.path} leaves the life hemisphere, which is private", before.trust_level)]
     return list(dict.fromkeys([*_links(db, before, after), *_copies(db, before, after)]))
+
+
+def leak_from(db: Connection, path: str, to: Place) -> list[Notice]:
+    """For a statement that the note at `path` holds, in whatever words."""
+    row = notes.at(db, _LIFE, path)
+    return [_copied(row)] if row and to.hemisphere != "life" else []
+
+
+def _copied(row: notes.NoteRow) -> Notice:
+    return Notice(f"text from {row.path}, in the private life hemisphere, is copied", row.trust_level)
 
 
 def _links(db: Connection, before: Version | None, after: Version) -> Iterator[Notice]:
@@ -43,8 +54,7 @@ def _copies(db: Connection, before: Version | None, after: Version) -> Iterator[
         for run in batch:
             holders = notes.with_ids(db, _LIFE.unfiltered, fulltext.notes_matching(db, _LIFE.unfiltered, run)).values()
             if all(row.hemisphere == "life" for row in holders):  # else it is out already, or a template's
-                for row in holders:
-                    yield Notice(f"text from {row.path}, in the private life hemisphere, is copied", row.trust_level)
+                yield from map(_copied, holders)
 
 
 def _runs(version: Version) -> set[str]:

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from crag_cli.db import transaction
 from crag_cli.disk import digest_of
-from crag_cli.memory import audit, journal, known
+from crag_cli.memory import audit, facts, journal, known
 from crag_cli.notes import markers
 
 # A file as a sync found it: its path, its hash or "" if it is gone, and its trust level.
@@ -21,6 +21,7 @@ def record_sightings(db: Connection, root: Path, at: str, sightings: Iterable[Si
         for path, digest, trust_level in sightings:
             before = known.hash_of(db, path)
             journal.raise_level(db, path, trust_level)
+            facts.raise_level(db, path, trust_level)
             if digest == before or path in being_written:
                 continue
             # crag itself may have written the file since the sync read it, so the disk has the last word.

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from crag_cli.language import lexicon
 from crag_cli.language.tokens import Token, tokens_of
@@ -101,8 +101,17 @@ class Clause:
         if modifies or is_aside or word in lexicon.FUNCTION_WORDS or after in lexicon.AUXILIARIES or after == "of":
             return 0
         inflected = word.endswith("ed") or (word.endswith("s") and not word.endswith(("ss", "us", "is")))
-        if before in lexicon.PERSONAL_PRONOUNS or (inflected and lexicon.stem(word) in _VERB_STEMS):
+        follows_pronoun = before in lexicon.PERSONAL_PRONOUNS or (
+            before in lexicon.ADVERBS and self.keys[index - 2] in lexicon.PERSONAL_PRONOUNS
+        )
+        if follows_pronoun or (inflected and lexicon.stem(word) in _VERB_STEMS):
             return 2
         if inflected or word in lexicon.IRREGULAR_PAST:
             return 2 if after in lexicon.DETERMINERS else 1
         return int(word in lexicon.VERBS and before.endswith("s"))
+
+
+@lru_cache(maxsize=4096)
+def clause_of(text: str) -> Clause:
+    """A note is read again after each change to it, and most of its sentences are the same."""
+    return Clause(text)

@@ -1,5 +1,7 @@
 """The closed classes of English words, and common verbs."""
 
+from collections.abc import Iterable
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -52,6 +54,7 @@ VERBS = _words(
     read remain replace report require reside run see sell send serve speak start stay store study support take
     teach use visit want weigh work write"""
 )
+_PRESENT = {"led": "lead", "ran": "run", "built": "build", "held": "hold", "kept": "keep", "taught": "teach"}
 
 
 def is_negation(word: str) -> bool:
@@ -60,12 +63,17 @@ def is_negation(word: str) -> bool:
 
 def is_quantity(word: str) -> bool:
     """A number, a date or a time, or a part of one."""
-    return word.lstrip("-−+")[:1].isdigit() or word in NUMBERS or word in MONTHS or word in DAYS
+    return word.lstrip("-−+")[:1].isnumeric() or word in NUMBERS or word in MONTHS or word in DAYS
 
 
 def stem(word: str) -> str:
     """Enough to let `like`, `likes` and `liked` meet."""
+    word = _PRESENT.get(word, word)
     for ending, instead in (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("es", ""), ("s", ""), ("e", "")):
         if word.endswith(ending) and len(word) - len(ending) >= 2 and not word.endswith("ss"):
             return word.removesuffix(ending) + instead
     return word
+
+
+def content_stems(words: Iterable[str]) -> set[str]:
+    return {stem(word) for word in words if word not in FUNCTION_WORDS}

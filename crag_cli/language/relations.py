@@ -56,4 +56,8 @@ def _table(many: Sequence[str], single: Sequence[str]) -> dict[tuple[str, ...], 
 
 
 def _stems(keys: Sequence[str]) -> tuple[str, ...]:
-    return tuple(key if key.endswith(("ed", "ing")) else lexicon.stem(key) for key in keys if key not in _SKIPPED)
+    return tuple(
+        key if key.endswith(("ed", "ing")) or key in lexicon.IRREGULAR_PAST else lexicon.stem(key)
+        for key in keys
+        if key not in _SKIPPED
+    )

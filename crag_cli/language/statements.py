@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from crag_cli.language import lexicon
-from crag_cli.language.clause import Clause
+from crag_cli.language.clause import Clause, clause_of
 from crag_cli.language.sentences import sentence_spans
 from crag_cli.language.tokens import keys_of
 from crag_cli.notes.blocks import Block
@@ -47,7 +47,7 @@ class Statement:
 
     @cached_property
     def clause(self) -> Clause:
-        return Clause(self.text)
+        return clause_of(self.text)
 
     @property
     def value(self) -> str:

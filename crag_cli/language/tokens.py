@@ -42,6 +42,8 @@ def tokens_of(text: str) -> list[Token]:
         elif found["link"]:
             shown = tokens_of(re.sub(r"[\[\]`]", " ", plain(word))) or [Token(fold(word), word, 0, 0)]
             tokens += [Token(inner.key, inner.text, *found.span(), depth > 0, True) for inner in shown]
+        elif word.isascii() and word.isalpha():
+            tokens.append(Token(word.lower(), word, *found.span(), depth > 0))
         elif any(map(is_unspaced, word)):
             tokens += [Token(char, char, at, at + 1, depth > 0) for at, char in enumerate(word, found.start())]
         else:

@@ -5,11 +5,22 @@ from pathlib import Path
 
 from crag_cli.db import connect, is_corrupt
 from crag_cli.errors import CragError
-from crag_cli.memory import audit, confidences, journal, known, reviews
+from crag_cli.memory import audit, confidences, facts, journal, known, mentions, reviews, topics
 
 FILE = "memory.db"
 
-_MIGRATIONS = [[*journal.SCHEMA, *reviews.SCHEMA, *audit.SCHEMA, *known.SCHEMA, *confidences.SCHEMA]]
+_MIGRATIONS = [
+    [
+        *journal.SCHEMA,
+        *reviews.SCHEMA,
+        *audit.SCHEMA,
+        *known.SCHEMA,
+        *confidences.SCHEMA,
+        *facts.SCHEMA,
+        *mentions.SCHEMA,
+        *topics.SCHEMA,
+    ]
+]
 
 
 def open_memory(folder: Path, *, in_memory: bool) -> sqlite3.Connection:

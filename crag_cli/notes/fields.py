@@ -108,6 +108,12 @@ def _day(text: str) -> tuple[int, ...] | None:
     return None
 
 
+def end_of_day(day: str) -> float:
+    if (moment := timestamp(day)) is None:
+        raise UsageError(f'"{day}" is not a date.', "Give a day as 2026-03-14.")
+    return (moment // 86_400 + 1) * 86_400 - 1
+
+
 def moment_since(since: str) -> float:
     """Days are whole: a note dated today has no hour, and still counts as since `0d`."""
     if ago := re.fullmatch(r"(\d{1,5}) ?([dwmy])", {"today": "0d", "yesterday": "1d"}.get(since, since)):

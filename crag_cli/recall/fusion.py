@@ -16,6 +16,8 @@ class Ranked(NamedTuple):
     score: float
     rrf: float
     factor: float
+    lift: float = 0.0
+    via: str | None = None
 
 
 def candidates(streams: Mapping[str, Stream], settings: Search) -> dict[int, float]:
@@ -37,7 +39,7 @@ def order(
     for note_id, row in rows.items():
         weighted = sum(weights[name] * stream[note_id].score for name, stream in streams.items() if note_id in stream)
         score = rrf[note_id] if settings.fusion == "rrf" else weighted / total
-        factor = settings.sink if _sinks(row) else 1.0
+        factor = settings.sink if sinks(row) else 1.0
         ranked.append(Ranked(note_id, score * factor, rrf[note_id], factor))
     return sorted(ranked, key=lambda one: (-round(one.score, 9), rows[one.note_id].path))
 
@@ -52,8 +54,8 @@ def explain(one: Ranked, streams: Mapping[str, Stream], settings: Search) -> Hit
         for name, stream in streams.items()
         if one.note_id in stream
     }
-    return HitExplanation(contributions, round(one.rrf, 5), one.factor)
+    return HitExplanation(contributions, round(one.rrf, 5), one.factor, round(one.lift, 4))
 
 
-def _sinks(row: NoteRow) -> bool:
+def sinks(row: NoteRow) -> bool:
     return row.kind in ("template", "conflict") or fold(row.status) == "deprecated"

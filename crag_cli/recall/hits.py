@@ -37,6 +37,7 @@ def hit(db: Connection, query: Query, one: Ranked, row: NoteRow, streams: Mappin
         end_line=chunk.line + shown.last,
         score=round(one.score, 4),
         snippet=shown.text or row.summary,
+        via=one.via,
         highlights=shown.highlights,
     )
 

@@ -11,6 +11,7 @@ from crag_cli.notes.words import STOP_WORDS, is_unspaced, words
 
 MAX_CHARACTERS = 10_000
 _MAX_TERMS = 64
+_LONGEST_NAME = 24  # in words
 _QUOTED = re.compile(r'(?<![^\s(])["“„]([^"“”„]+)["”“](?!\w)')
 _PUNCTUATION = "\"'`“”‘’«»„()[]{},;:.!?¿¡…。，！？；：、（）"
 # C++, C#, .NET, --force, $PATH, @ila: the symbols tell these from the bare word.
@@ -38,6 +39,16 @@ class Query(NamedTuple):
     def match(self) -> str:
         """Any of the terms, so that one absent word doesn't empty the result."""
         return " OR ".join(dict.fromkeys(term.match for term in self.terms if term.words))
+
+    def runs(self) -> dict[str, range]:
+        """Every run of its words that could be a name, and where it is."""
+        said = self.words[:200]
+        spans = (
+            range(start, end)
+            for start in range(len(said))
+            for end in range(start + 1, min(len(said), start + _LONGEST_NAME) + 1)
+        )
+        return {" ".join(said[span.start : span.stop]): span for span in spans}
 
 
 def read_query(text: str) -> Query:

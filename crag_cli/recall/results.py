@@ -1,6 +1,12 @@
 """What a search returns."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from crag_cli.graph.view import Fact
 
 NO_GOOD_MATCH = "There is no good match"
 
@@ -16,9 +22,12 @@ class Contribution:
 
 @dataclass(frozen=True)
 class HitExplanation:
+    """`graph` is what the hop added to the streams' weighted mean."""
+
     streams: dict[str, Contribution]
     rrf: float
     factor: float
+    graph: float
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,6 @@ class SearchResult:
     mode: str
     good_match: bool
     warnings: list[str]
-    facts: list[object]
+    facts: list[Fact]
     hits: list[Hit]
     explain: list[StreamExplanation] | None = field(default=None, metadata={"json": "unless-none"})

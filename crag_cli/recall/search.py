@@ -1,11 +1,14 @@
-"""A search, step by step: catch up, the quick stage, the deep stage, and the merge."""
+"""A search, step by step: catch up, the quick stage, the deep stage, the merge, and the hop."""
+
+from __future__ import annotations
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from crag_cli.catalog import chunks, notes
+from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import Scope
 from crag_cli.config import Search
 from crag_cli.db import snapshot
@@ -14,6 +17,7 @@ from crag_cli.indexing.refresh import catch_up, stale_warnings
 from crag_cli.recall import fusion, streams
 from crag_cli.recall.filters import Filters, scope_of
 from crag_cli.recall.hits import hit
+from crag_cli.recall.map_stream import mapped
 from crag_cli.recall.meaning import Meaning
 from crag_cli.recall.query import Query, read_query
 from crag_cli.recall.results import NO_GOOD_MATCH, Hit, SearchResult, StreamExplanation
@@ -21,7 +25,14 @@ from crag_cli.recall.streams import Stream
 from crag_cli.recall.terms import Terms
 from crag_cli.workspace import Workspace
 
+if TYPE_CHECKING:
+    from crag_cli.graph.view import Fact
+    from crag_cli.recall.hop import Likeness
+
 MODES = ("auto", "hybrid", "keyword", "semantic")
+_WITH_GRAPH = ("auto", "hybrid")
+_QUESTION_WORDS = 5
+_NOTABLE = 1.1
 
 
 class Request(NamedTuple):
@@ -35,8 +46,10 @@ class Request(NamedTuple):
 class _Run:
     """The streams of one search, and how long each took."""
 
-    def __init__(self, settings: Search) -> None:
+    def __init__(self, settings: Search, has_slept: bool) -> None:
         self.settings = settings
+        self.has_slept = has_slept
+        self.likeness: Likeness | None = None
         self.streams: dict[str, Stream] = {}
         self.timings: list[StreamExplanation] = []
 
@@ -52,7 +65,7 @@ def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchR
     meaning = Meaning(space) if request.mode != "keyword" and query.words else None
     warnings = stale_warnings(space, catch_up(space)) if fresh else []
     settings = space.settings.search
-    run = _Run(settings._replace(candidates=max(settings.candidates, min(request.limit, 10**9))))
+    run = _Run(settings._replace(candidates=max(settings.candidates, min(request.limit, 10**9))), space.has_slept())
 
     terms = Terms(space.db, space.scope, query)
     scope = _with_phrases(scope_of(space, request.filters), terms, warnings)
@@ -71,10 +84,11 @@ def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchR
     if not hits and scope._replace(among=None) != space.scope and not notes.count(space.db, scope._replace(among=None)):
         warnings.append("No note passes the filters, whatever the query.")
     good_match = _is_good(terms, run)
+    facts = _facts(space, scope, terms, hits) if good_match and run.has_slept and request.mode in _WITH_GRAPH else []
     if not good_match:
         warnings.append(f"{NO_GOOD_MATCH}; these are only the nearest notes." if hits else f"{NO_GOOD_MATCH}.")
     return SearchResult(
-        query.text, _mode(run), good_match, warnings, [], hits, run.timings if request.explain else None
+        query.text, _mode(run), good_match, warnings, facts, hits, run.timings if request.explain else None
     )
 
 
@@ -101,6 +115,7 @@ def _with_phrases(scope: Scope, terms: Terms, warnings: list[str]) -> Scope:
 def _quick_stage(space: Workspace, scope: Scope, terms: Terms, run: _Run) -> None:
     run.add("keyword", "quick", lambda: streams.keyword(space.db, scope, terms, run.settings))
     run.add("names", "quick", lambda: streams.named(space.db, scope, terms))
+    run.add("map", "quick", lambda: mapped(space, scope, terms, has_slept=run.has_slept))
 
 
 def _deep_stage(space: Workspace, scope: Scope, query: Query, meaning: Meaning, run: _Run) -> None:
@@ -114,6 +129,7 @@ def _deep_stage(space: Workspace, scope: Scope, query: Query, meaning: Meaning, 
         return found | {n: m._replace(raw=0) for n, m in run.streams.get("keyword", {}).items() if n in waiting}
 
     run.add("semantic", "deep", semantic)
+    run.likeness = lambda text, note_ids: space.matrix().cosines(embedder.query(text), note_ids)
 
 
 def _merge(space: Workspace, scope: Scope, terms: Terms, request: Request, run: _Run) -> list[Hit]:
@@ -121,13 +137,59 @@ def _merge(space: Workspace, scope: Scope, terms: Terms, request: Request, run: 
     rows = notes.with_ids(space.db, scope, rrf)
     if "semantic" in run.streams:
         run.add("temporal", "deep", lambda: streams.temporal(rows, run.settings))
+    ranked = fusion.order(rrf, rows, run.streams, run.settings)
+    if request.mode in _WITH_GRAPH:
+        ranked = _hop(space, scope, terms, run, ranked, rows)
     hits = []
-    for one in fusion.order(rrf, rows, run.streams, run.settings)[: request.limit]:
+    for one in ranked[: request.limit]:
         shown = hit(space.db, terms.query, one, rows[one.note_id], run.streams)
         hits.append(
             replace(shown, explain=fusion.explain(one, run.streams, run.settings)) if request.explain else shown
         )
     return hits
+
+
+def _hop(
+    space: Workspace, scope: Scope, terms: Terms, run: _Run, ranked: list[fusion.Ranked], rows: dict[int, NoteRow]
+) -> list[fusion.Ranked]:
+    """Adds the notes that it reaches to `rows`."""
+    from crag_cli.recall.bridges import Bridges
+    from crag_cli.recall.hop import Hop
+
+    started = time.perf_counter()
+    query = terms.query
+    # In a whole question, quotes mark a name, and the note with the answer need not have it.
+    is_question = len(query.words) - sum(len(quoted.words) for quoted in query.phrases) >= _QUESTION_WORDS
+    bridges = Bridges(space, has_slept=run.has_slept)
+    hop = Hop(space, scope._replace(among=None) if is_question else scope, terms, bridges, run.likeness)
+    by_id = {one.note_id: one for one in ranked}
+    arrivals = hop.arrivals({one.note_id: one.score for one in ranked}, run.streams)
+    for note_id, (score, seed, bridge) in arrivals.items():
+        if bridge is None or bridges.still_stands(bridge, seed):
+            before = by_id.get(note_id, fusion.Ranked(note_id, 0, 0, 1))
+            # A note that would have been near the top anyway didn't come through the graph.
+            via = (
+                bridge.describe(hop.rows[seed].title, hop.rows[note_id].title)
+                if bridge and score > before.score * _NOTABLE
+                else None
+            )
+            by_id[note_id] = before._replace(score=score, lift=score - before.score, via=via)
+            rows[note_id] = hop.rows[note_id]
+    took = round((time.perf_counter() - started) * 1000, 1)
+    run.timings.append(StreamExplanation("graph", "hop", run.settings.hop.weight, len(arrivals), took))
+    return sorted(by_id.values(), key=lambda one: -round(one.score, 9))
+
+
+def _facts(space: Workspace, scope: Scope, terms: Terms, hits: list[Hit]) -> list[Fact]:
+    from crag_cli.recall.facts import facts_beside
+
+    filtered = scope._replace(among=None)
+    return facts_beside(
+        space,
+        terms.query.words,
+        hits,
+        None if filtered == space.scope else set(notes.paths(space.db, filtered).values()),
+    )
 
 
 def _is_good(terms: Terms, run: _Run) -> bool:

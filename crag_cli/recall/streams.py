@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from crag_cli.catalog.matrix import Matrix
     from crag_cli.models.embedder import Vectors
 
-_LONGEST_NAME = 24  # in words
 _NAME_STRENGTH = {"title": 1.0, "alias": 1.0, "file": 0.9, "short": 0.8, "tag": 0.5}
 
 
@@ -56,11 +55,9 @@ def keyword(db: Connection, scope: Scope, terms: Terms, settings: Search) -> Str
 def named(db: Connection, scope: Scope, terms: Terms) -> Stream:
     """Notes whose title, alias or tag is in the query, by how much of the query that is."""
     query = terms.query
-    said = query.words[:200]
-    runs = {" ".join(said[n : n + size]) for n in range(len(said)) for size in range(1, _LONGEST_NAME + 1)}
-    weights = terms.weights()
+    weights = terms.weights
     scores: dict[int, float] = {}
-    for naming in names.matching(db, scope, runs | {fold(query.text), " ".join(query.words)}):
+    for naming in names.matching(db, scope, query.runs().keys() | {fold(query.text), " ".join(query.words)}):
         own_words = set(naming.phrase.split())
         share = sum(
             weight

@@ -1,6 +1,7 @@
 """Where each term of a query occurs, how rare it is, and what a misspelt one was meant to be."""
 
 import math
+from functools import cached_property
 from sqlite3 import Connection
 
 from crag_cli.catalog import chunks, fulltext, notes
@@ -40,13 +41,14 @@ class Terms:
         holders = len(self.holders(term)) or 1
         return math.log((max(self._total, holders) + 1) / (holders + 0.5))
 
+    @cached_property
     def weights(self) -> dict[Term, float]:
         """Each term's share of the query, by rarity. A compound counts through its words."""
         total = sum(map(self.rarity, self._simple))
         return {term: self.rarity(term) / total for term in self._simple}
 
     def coverage(self, note_id: int) -> float:
-        return sum(weight for term, weight in self.weights().items() if note_id in self.holders(term))
+        return sum(weight for term, weight in self.weights.items() if note_id in self.holders(term))
 
     @staticmethod
     def _simplest(terms: list[Term]) -> list[Term]:

@@ -30,6 +30,8 @@ def plan_new(space: Workspace, request: New) -> Plan:
     path = new_path(space, request.path)
     plan = Plan(replace(request, path=path), path, f"created {path}", stamp={path})
     plan.needs_review += claim_path(space, path)
+    if re.search(r'[<>:"|?*#^\[\]]', path):
+        plan.warnings.append(Notice('A name with any of < > : " | ? * # ^ [ ] fails on Windows or in wikilinks.'))
     draft = Draft(path, None)
     _write(space, draft, request)
     plan.files.append(FileChange(path, path, None, draft.encoded()))

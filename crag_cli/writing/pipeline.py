@@ -23,6 +23,7 @@ from crag_cli.writing.create import plan_new
 from crag_cli.writing.diff import diff_of
 from crag_cli.writing.edit import plan_edit, plan_set
 from crag_cli.writing.history import plan_undo
+from crag_cli.writing.merge.confidence import agents_assertions
 from crag_cli.writing.merge.merge import plan_merge
 from crag_cli.writing.merge.remember import plan_remember
 from crag_cli.writing.move import plan_move
@@ -76,7 +77,7 @@ def write_locked(
     plan = planned(space, request)
     _require_hash(space, plan, expect)
     effects = [effect_of(file, space.settings) for file in plan.files]
-    leaks = [] if plan.undoes else [flow for effect in effects for flow in flows(space.db, effect)]
+    leaks = [] if plan.undoes else plan.leaks + [flow for effect in effects for flow in flows(space.db, effect)]
     reasons = _reasons_to_review(space, plan, effects, leaks)
     plan.warnings += [*notices, *advice.warnings(space, plan, effects), *(n._replace(text=f"{n.text}.") for n in leaks)]
     plan.reminders = advice.reminders(space, plan, effects)
@@ -85,6 +86,7 @@ def write_locked(
         return replace(_written(space, plan, shown, "dry_run"), needs_review=bool(reasons or plan.questions))
     if reasons:
         return _written(space, plan, shown, "queued", [_queue(space, "write", plan.request, _paths(plan), reasons)])
+    plan.assertions[:0] = agents_assertions(space, plan, effects)
     change_id = _commit(space, plan, effects)
     asked = [_queue(space, "question", one.request, [one.path], [Notice(one.reason)]) for one in plan.questions]
     return _written(space, plan, shown, "unchanged" if change_id is None else "written", asked, change_id)

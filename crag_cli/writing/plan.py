@@ -51,6 +51,7 @@ class Plan:
     assertions: list[Assertion] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     reminders: list[str] = field(default_factory=list)
+    leaks: list[Notice] = field(default_factory=list)
     needs_review: list[Notice] = field(default_factory=list)
     undoes: int | None = None
 

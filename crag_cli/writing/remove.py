@@ -4,14 +4,14 @@ import os
 from contextlib import suppress
 from datetime import datetime
 
-from crag_cli.catalog import fulltext, links, vectors
+from crag_cli.catalog import fulltext, links, names, vectors
 from crag_cli.catalog.scope import OWNER
 from crag_cli.db import scrub, transaction
 from crag_cli.disk import digest_of
 from crag_cli.errors import CragError
 from crag_cli.guard.gate import Notice
 from crag_cli.indexing.refresh import catch_up
-from crag_cli.memory import audit, confidences, journal, known, reviews
+from crag_cli.memory import audit, confidences, facts, journal, known, mentions, reviews, topics
 from crag_cli.memory.journal import TRASH, Change, FileChange
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import open_draft
@@ -68,9 +68,10 @@ def purge(space: Workspace, plan: Plan) -> int:
             if space.approving
             else []
         )
-        journal.erase(db, path)
+        for table in (journal, confidences, facts, mentions, topics):
+            table.erase(db, path)
+        mentions.change_sought_titles(db, [], [naming.phrase for naming in names.of_note(space.db, path)])
         reviews.erase(db, places)
-        confidences.erase(db, path)
         change = Change(0, space.clock(), space.actor.name, "purge", plan.summary, "purged", None, space.approving)
         change_id = journal.begin(db, change, [(FileChange(path, path, None, None), OWNER)])
         events.append(

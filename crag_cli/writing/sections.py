@@ -48,7 +48,10 @@ def end_of_own_text(note: Note, section: Section | None) -> int:
     """The last line of a section before its first subsection; of the note before its first heading, for None."""
     first = section.line if section else 0
     following = next((other.line for other in note.outline if other.line > first), note.source.line_count + 1)
-    return last_written(note.source, 1, following - 1)
+    last = last_written(note.source, 1, following - 1)
+    # Link definitions are in no block, and stay at the end.
+    in_block = max((block.end_line for block in note.blocks if first <= block.line < following), default=last)
+    return last_written(note.source, 1, min(last, in_block))
 
 
 def added_after(note: Note, line: int, text: str) -> Splice:

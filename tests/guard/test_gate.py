@@ -9,6 +9,7 @@ FILES = {
     "work/b.md": "plain\n",
     "work/secret.md": "---\ntrust_level: 3\n---\n[[b]]\n",
     "life/diary.md": "The doctor says that my knee needs six more weeks of rest.\n",
+    "life/Elin.md": "Elin swims. She is allergic to nuts.\n",
 }
 
 
@@ -52,6 +53,7 @@ def notes_in(root):
         (["mv", "b", "work/c"], [3, 3, 0]),
         # Out of life
         (["mv", "diary", "work/"], [1, 3, 3]),
+        (["merge", "a", "Elin is allergic to nuts."], [3, 3, 3]),
         (["merge", "a", "See [[diary]]."], [3, 3, 3]),
         (["new", "work/c", "--body", "Sorry: my knee needs six more weeks of rest."], [3, 3, 3]),
     ],

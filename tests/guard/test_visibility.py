@@ -11,7 +11,7 @@ VISIBLE = {
     "work/Ila.md": "# Ila\n\nIla fires the [[kiln]]. Ila lives in Oslo.\n",
 }
 HIDDEN = {
-    "life/health/diary.md": "# Diary\n\nThe kiln burnt zanzibar. [[kiln]] #zanzibar Ila lives in Zanzibar.\n",
+    "life/health/diary.md": "# Diary\n\nThe kiln burnt zanzibar. [[kiln]] #zanzibar\n\nIla lives in Zanzibar.\n",
     "life/health/_index.md": "All about zanzibar.",
     "work/pay.md": "---\ntrust_level: 3\naliases: [zanzibar]\n---\n## Rates\n\n[[Ila]] [[no]]. Bo owns the van.\n",
     "work/claimed.md": "---\nhemisphere: life\n---\nzanzibar kiln\n",
@@ -28,6 +28,7 @@ CALLS = {
     "check": [[]],
     "search": [
         ["kiln"],
+        ["where does the one who runs the kiln live?"],
         ["zanzibar"],
         ["zanzibor"],
         ['"burnt zanzibar"'],
@@ -58,6 +59,19 @@ CALLS = {
     "trust": [[]],
     "review": [[]],
     "audit": [[]],
+    "sleep": [[]],
+    "graph": [
+        *(
+            ["about", name, "--history"]
+            for name in ("Ila", "Zanzibar", "zanzibor", "diary", "gone", "Bo", "work/pay.md")
+        ),
+        ["about", "kiln", "--as-of", "2999-01-01"],
+        ["query", "? ? ?", "--history"],
+        ["query", "? owns ?"],
+        ["query", "? lives_in Zanzibar"],
+        ["path", "kiln", "Oslo"],
+        ["export"],
+    ],
 }
 
 
@@ -75,14 +89,17 @@ def test_an_agent_cannot_tell_that_hidden_notes_exist(crag, write, root, form):
 
     write(VISIBLE)
     crag("index")
+    crag("sleep")
     without = answers()
     write(HIDDEN | {"work/gone.md": "zanzibar"})
     crag("set", "gone", "k", "zanzibar")
+    crag("sleep")
     crag("set", "gone", "trust_level", "2")
     crag("rm", "gone")
     crag("merge", "pay", "Bo restores clocks.")
     crag("merge", "pay", "Bo restores boats.")
     crag("index")
+    crag("sleep")
     assert answers() == without
     assert "zanzibar" in crag("search", "zanzibar").out
     assert "pay" not in (root / "work/_index.md").read_text()

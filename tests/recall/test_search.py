@@ -140,9 +140,9 @@ def test_a_hit_points_at_the_matching_line(make):
 
 def test_explain_accounts_for_the_score(make):
     result = make(NOTES).search("database migration", explain=True)
-    assert [stream.name for stream in result.explain][:3] == ["keyword", "names", "semantic"]
+    assert [stream.name for stream in result.explain] == ["keyword", "names", "map", "semantic", "temporal", "graph"]
     parts = result.hits[0].explain.streams.values()
-    total = sum(stream.weight for stream in result.explain)
+    total = sum(stream.weight for stream in result.explain if stream.stage != "hop")
     assert sum(part.score * part.weight for part in parts) / total == pytest.approx(result.hits[0].score, abs=1e-3)
 
 

@@ -46,6 +46,11 @@ def merged(make, root):
         ("# Ila Varga\n\nShe reports to Bo.", "Ila reports to Cy.", "# Ila Varga\n\nShe reports to Cy."),
         ("Ila lives in Oslo and teaches pottery.", "Ila lives in Rome.", "Ila lives in Rome and teaches pottery."),
         ("Ila teaches, and lives in Oslo.", "Ila lives in Rome.", "Ila teaches, and lives in Rome."),
+        ("- [ ] Pay bill 📅 2026-12-01", "- [x] Pay the bill", "- [x] Pay bill 📅 2026-12-01"),
+        ("It hurts. Next visit: 8 May.", "Next visit: 15 May.", "It hurts. Next visit: 15 May."),
+        ("Board: [b](https://x.org/1)", "Board: [b](https://x.org/2)", "Board: [b](https://x.org/2)"),
+        ("- Status: draft", "Updates:\n- Status: done", "- Status: done"),
+        ("Status: Draft", "The status is done.", "Status: done"),
         ("Ila likes tea.", "Ila doesn't like tea.", "Ila doesn't like tea."),
         ("The kiln holds 40 pots.", "The kiln holds 55 pots.", "The kiln holds 55 pots."),
         ("The freezer is at 5 degrees.", "The freezer is at -5 degrees.", "The freezer is at -5 degrees."),
@@ -84,6 +89,17 @@ def test_an_update_changes_the_value_where_it_stands(merged, note, text, after):
         ("On Mondays, the studio opens at nine.", "On Fridays, the studio opens at ten."),
         ("The studio opens at nine on Mondays.", "The studio opens at ten on Fridays."),
         ("The studio opens at nine on Monday.", "The studio opens at nine on Friday."),
+        ("Budget: 480 EUR", "The budget is too small."),
+        ("Deadline: 2027-04-12", "The deadline is Friday for their questionnaire."),
+        ("Phase: pilot", "The phase is going well."),
+        ("---\ncast:\n  - '[[Ila]]'\n---", "The cast is excellent."),
+        ("Ila is vegetarian.", "Ila moved to Bergen."),
+        ("Bug: login fails on Safari", "Bug: export crashes on Firefox"),
+        ("Q: Who owns the DNS?", "Q: When is the renewal?"),
+        ("- Monday: gym", "- Monday: dentist"),
+        ("| Shop | Item | Cost |\n|-|-|-|\n| Ikea | Desk | 200 |", "| Ikea | Lamp | 35 |"),
+        ("| Day | Item | Cost |\n|-|-|-|\n| 2026-10-02 | Train | 30 |", "| 2026-10-02 | Bus | 30 |"),
+        ("### 2026-10-01\n\nWeight: 71 kg", "Weight: 69 kg"),
         ("Fix bug 12", "Fix bug 13"),
         ("Ila doesn't live in Oslo.", "Ila doesn't live in Rome."),
         ("Ila lives in Oslo.", "Ila also lives in Rome."),
@@ -109,6 +125,11 @@ def test_a_fact_that_may_still_be_true_is_never_overwritten(merged, old, new):
     [
         ("Ila is the treasurer.", "Bo is the treasurer."),
         ("Ila likes green tea.", "Ila hates green tea."),
+        ("We use Redis for caching.", "We now use Memcached for caching."),
+        ("Harbor is led by Mara Lind.", "Priya now leads Harbor."),
+        ("Deadline: 2027-04-12", "The deadline is not 2027-04-12."),
+        ("- 1 large egg", "- 2 large eggs"),
+        ("Blind bake 12 minutes.", "Blind bake 15 minutes."),
         ("Birthday: 14 March", "Birthday: March"),
         ("## Ila\n\nRole: potter\n\n## Bo\n\nRole: glazer", "Role: teacher"),
     ],
@@ -156,6 +177,16 @@ def test_a_repeat_changes_nothing(make, root, note, text):
         ("## Clay\n\nStoneware.\n\n## Glaze\n\nTenmoku.", "The clay is wet.", None),
         ("## Clay\n\nStoneware.", "## Tools\n\n- Rib", "## Clay\n\nStoneware.\n\n## Tools\n\n- Rib"),
         ("```\nStatus: draft\n```", "Status: done", "```\nStatus: draft\n```\n\nStatus: done"),
+        (
+            "1. Stop.\n2. Start.",
+            "## Undo\n\n1. Stop.\n2. Restore.",
+            "1. Stop.\n2. Start.\n\n## Undo\n\n1. Stop.\n2. Restore.",
+        ),
+        ("Due: May", "Tollgate:\n- Due: June", "Due: May\n\nTollgate:\n- Due: June"),
+        ("Text.", "Run this:\n```\nls\n```", "Text.\n\nRun this:\n```\nls\n```"),
+        ("Text.", "- a\n  - RAM: 8\n- b\n  - RAM: 8", "Text.\n\n- a\n  - RAM: 8\n- b\n  - RAM: 8"),
+        ("## A\n\n1. Stop\n\n## B\n\n- logs", "2. Check logs", "## A\n\n1. Stop\n2. Check logs\n\n## B\n\n- logs"),
+        ("Text.\n\n[a]: b.md", "More.", "Text.\n\nMore.\n\n[a]: b.md"),
         ("", "We ran 5 km. We ran 7 km.", "We ran 5 km. We ran 7 km."),
     ],
 )
@@ -252,11 +283,13 @@ PEOPLE = {
         ("Bo's email is c@x.org. He likes tea.", [("updated", "people/bo.md"), ("added", "people/bo.md")]),
         ("The kiln holds 55 pots. Ila likes tea.", [("updated", "studio.md"), ("added", "people/ila.md")]),
         ("The kiln holds 40 pots.", [("duplicate", "studio.md")]),
+        ("Ila Nair lives in Pune.", [("asked", "inbox/Ila Nair.md")]),
+        ("Ila Varga hired Kari Moe. She lives in Rome.", [("added", "people/ila.md"), ("asked", "people/ila.md")]),
         ("The email is d@x.org.", [("asked", "inbox/Email.md")]),
     ],
 )
 def test_remember_finds_the_note(make, text, expected):
-    assert [(change.outcome, change.path) for change in make(PEOPLE).remember(text).changes] == expected
+    assert sorted((c.outcome, c.path) for c in make(PEOPLE).remember(text).changes) == sorted(expected)
 
 
 def test_remember_proposes_a_note_when_none_fits(make, root):

@@ -1,12 +1,17 @@
 """Whether a new statement is surer than the one that it would replace."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from crag_cli.errors import UsageError
+from crag_cli.guard.gate import Effect
+from crag_cli.language.statements import sentences_in, statements_of
 from crag_cli.memory import confidences
+from crag_cli.notes.note import Note
 from crag_cli.workspace import Workspace
 from crag_cli.writing.merge.incoming import Incoming
 from crag_cli.writing.merge.verdict import Verdict
+from crag_cli.writing.plan import Assertion, Plan
 from crag_cli.writing.requests import Merge
 
 _FOR_A_SOURCE = 0.05
@@ -25,7 +30,7 @@ def of_new(space: Workspace, request: Merge, new: Incoming) -> float:
         raise UsageError(f"A confidence can't be {request.confidence}.", "Give a number from 0 to 1.")
     if _speaks_as_owner(space):
         return rules.owner if request.confidence is None else request.confidence
-    authority = (rules.new, rules.established, rules.trusted)[space.scope.clearance - 1]
+    authority = _authority(space)
     if request.confidence is not None:
         return min(request.confidence, authority + _SELF_PRAISE)
     return authority + _FOR_A_SOURCE * bool(request.source) + _FOR_A_HEDGE * new.is_hedged
@@ -43,6 +48,23 @@ def weigh(
     if margin < -_UNCLEAR + _FOR_BEING_NEWER:
         return "kept", f"the note's statement is surer ({old:.2f} against {new:.2f})"
     return "asked", f"neither statement is clearly surer ({old:.2f} against {new:.2f})"
+
+
+def agents_assertions(space: Workspace, plan: Plan, effects: list[Effect]) -> Iterator[Assertion]:
+    """Whatever command an agent writes with, its new statements are on record as the agent's."""
+    for file, before, after in [] if _speaks_as_owner(space) else effects:
+        if after and file.path in plan.stamp:
+            had = _wordings(before.note) if before else set()
+            yield from (Assertion(file.path, words, _authority(space)) for words in _wordings(after.note) - had)
+
+
+def _wordings(note: Note) -> set[tuple[str, ...]]:
+    return {part.clause.keys for whole in statements_of(note) for part in (whole, *sentences_in(note, whole))}
+
+
+def _authority(space: Workspace) -> float:
+    rules = space.settings.merge.confidence
+    return (rules.new, rules.established, rules.trusted)[space.scope.clearance - 1]
 
 
 def _speaks_as_owner(space: Workspace) -> bool:

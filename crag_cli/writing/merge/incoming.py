@@ -1,14 +1,17 @@
 """Incoming text as statements, with the words that only announce a change taken off."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 from crag_cli.errors import UsageError
 from crag_cli.language import lexicon
 from crag_cli.language.clause import Clause
+from crag_cli.language.names import name_spans, text_of
 from crag_cli.language.statements import LINE_PREFIX, Statement, statements_of
 from crag_cli.notes.note import Note, parse
 from crag_cli.notes.splice import trimmed
+from crag_cli.notes.words import fold
 
 MAX_STATEMENTS = 300
 
@@ -33,6 +36,7 @@ class Incoming:
     announces_change: bool
     announces_more: bool
     prefix: str
+    named_before: tuple[str, ...] = ()  # whom its pronoun could mean
 
     @property
     def is_hedged(self) -> bool:
@@ -48,7 +52,31 @@ def read_incoming(text: str) -> tuple[Note, list[Incoming]]:
         raise UsageError("The text has no statement to merge.", "Give a sentence, a list item or `Key: value`.")
     if len(statements) > MAX_STATEMENTS:
         raise UsageError(f"The text has over {MAX_STATEMENTS} statements.", "Merge it in parts, or use `crag new`.")
-    return given, [_incoming(given, statement, statement.line in lines) for statement in statements]
+    keys = Counter(fold(statement.key) for statement in statements if statement.key)
+    incoming, named = [], list[str]()
+    for statement in statements:
+        new = _incoming(given, statement, statement.line in lines)
+        refers_back = statement.kind == "sentence" and new.said.keys[0] in lexicon.PRONOUNS | {
+            "its",
+            "his",
+            "her",
+            "their",
+        }
+        more = new.announces_more or keys[fold(statement.key)] > 1
+        incoming.append(replace(new, announces_more=more, named_before=tuple(named) if refers_back else ()))
+        named += _referents(new.said) if statement.kind == "sentence" else []
+    return given, incoming
+
+
+def _referents(clause: Clause) -> list[str]:
+    """Its subject, and its names other than places."""
+    spans = [
+        span
+        for span in name_spans(clause)
+        if span.start and clause.keys[span.start - 1] not in ("in", "at", "on", "from")
+    ]
+    subject = [] if set(clause.subject) <= lexicon.PERSONAL_PRONOUNS else [" ".join(clause.subject)]
+    return subject + [text_of(clause, span) for span in spans]
 
 
 def _incoming(given: Note, statement: Statement, labelled: bool) -> Incoming:

@@ -18,8 +18,9 @@ from crag_cli.notes.splice import Splice
 from crag_cli.writing.merge import prose, values
 from crag_cli.writing.merge.alignment import Alignment, Linker
 from crag_cli.writing.merge.incoming import Incoming
+from crag_cli.writing.merge.passages import is_dated
 from crag_cli.writing.merge.slots import Slot, Words, key_words, sentence_slot, slots_of
-from crag_cli.writing.merge.verdict import Verdict
+from crag_cli.writing.merge.verdict import Bearing, Verdict
 
 _LONGEST_SENTENCE = 400  # in words; a longer one is only ever a duplicate
 _PRECEDENCE = ("same", "replaces", "extends", "doubt", "beside")
@@ -48,20 +49,45 @@ class Judge:
         """The verdict on the closest old statement. Several, where the note says one thing in several places."""
         olds = [old for old in self.statements if not section or section.line <= old.line <= section.end_line]
         found = self._by_row(new, olds) or self._by_slot(new, olds) or self._by_wording(new, olds)
+        found = [_with_addresses(verdict, new) for verdict in found]
+        if not section:
+            found = [verdict for verdict in found if verdict.bearing == "same" or not self._is_record(verdict.old)]
         if not found:
-            return []
+            return self._by_topic(new, olds) if new.announces_change else []
         found.sort(key=lambda verdict: (_PRECEDENCE.index(verdict.bearing), -verdict.closeness))
         best = found[0]
         if best.bearing != "replaces":
             return [best]
         if best.old.block and best.old.block.quoted:
             return [best._replace(bearing="doubt", reason="the old text is a quotation")]
+        if any(key_words(name) not in self.names for name in new.named_before):
+            return [best._replace(bearing="doubt", reason="it is unclear whom its pronoun means")]
         rivals = [
             verdict for verdict in found if verdict.bearing == "replaces" and verdict.closeness > best.closeness - 0.1
         ]
         if len({keys_of(verdict.old_value) for verdict in rivals}) > 1 or _in_several_sections(rivals):
             return [best._replace(bearing="doubt", reason="several statements could be meant; name a --section")]
         return list({verdict.old.start: verdict for verdict in rivals}.values())
+
+    def _is_record(self, old: Statement) -> bool:
+        return is_dated(old.section, self.note.title)
+
+    def _by_topic(self, new: Incoming, olds: list[Statement]) -> list[Verdict]:
+        """`Priya now leads Harbor` changes something. The sentence with most of its words may be it."""
+        wanted = lexicon.content_stems(new.said.keys)
+        near = [
+            old
+            for old in olds
+            if old.kind == "sentence" and not self._is_record(old) and len(old.clause.keys) <= 3 * len(new.said.keys)
+        ]
+        old = max(near, key=lambda old: len(wanted & lexicon.content_stems(old.clause.keys)), default=None)
+        if (
+            new.statement.kind != "sentence"
+            or not old
+            or len(wanted & lexicon.content_stems(old.clause.keys)) < max(2, len(wanted) / 2)
+        ):
+            return []
+        return [_instead_of(old, new, "doubt", "it announces a change, in other words")]
 
     def _by_row(self, new: Incoming, olds: list[Statement]) -> list[Verdict]:
         if new.statement.kind != "row":
@@ -98,11 +124,12 @@ class Judge:
         same = [old for old in olds if old.clause.keys == keys and (keys or old.text == new.statement.text)]
         if new.statement.kind == "block":
             return [Verdict("same", old) for old in same if old.text.split() == new.statement.text.split()]
+        same = same or [old for old in olds if old.box and new.statement.box and _is_same_task(old, new.statement)]
         if same:
             return [values.compare_boxes(old, new.statement) for old in same]
         if new.statement.kind != "sentence" or len(keys) > _LONGEST_SENTENCE:
             return []
-        content = {lexicon.stem(key) for key in keys if key not in lexicon.FUNCTION_WORDS}
+        content = lexicon.content_stems(keys)
         near = [
             old
             for old in olds
@@ -172,6 +199,25 @@ class Judge:
             under = key_words(heading) if re.fullmatch(r"[A-Z]\w+ [A-Z]\w+", heading) else ()
             subject = statement.antecedent or under
         return () if subject in self.names else subject
+
+
+def _is_same_task(old: Statement, new: Statement) -> bool:
+    """Whatever their articles, and the dates and tags that task plugins add after a sign."""
+    tasks = (re.split(r"\s[#@\u2300-\U0001faff]|\s\[\w+::", task.text)[0] for task in (old, new))
+    return len({tuple(key for key in keys_of(task) if key not in lexicon.ARTICLES) for task in tasks}) == 1
+
+
+def _with_addresses(verdict: Verdict, new: Incoming) -> Verdict:
+    """The same words are no duplicate when their link leads somewhere new."""
+    old, addresses = verdict.old, re.findall(r"\]\(([^()\s]+)", new.statement.text)
+    if verdict.bearing != "same" or old.kind in ("header", "block") or all(found in old.text for found in addresses):
+        return verdict
+    return _instead_of(old, new, "replaces" if old.kind == new.statement.kind else "doubt", "its link leads elsewhere")
+
+
+def _instead_of(old: Statement, new: Incoming, bearing: Bearing, reason: str) -> Verdict:
+    text = new.said.text[0].upper() + new.said.text[1:] if old.text[0].isupper() else new.said.text
+    return Verdict(bearing, old, 1, reason, (Splice(old.start, old.end, text),), None, "", old.text, text)
 
 
 def _readings(old: Statement, by_clause: bool) -> Iterator[tuple[Clause, int, str]]:

@@ -7,7 +7,7 @@ from crag_cli.notes.plain import plain, shorten
 from crag_cli.notes.splice import block_after, last_written, lines_after
 from crag_cli.writing.draft import Draft
 from crag_cli.writing.merge.verdict import Verdict
-from crag_cli.writing.sections import added_after, end_of_own_text, put, section_level
+from crag_cli.writing.sections import added_after, end_of_own_text, put
 
 
 def describe_update(verdict: Verdict) -> str:
@@ -33,7 +33,7 @@ def write_log(draft: Draft, day: str, descriptions: list[str], source: str) -> N
         last = last_written(note.source, 1, note.source.line_count)
         put(
             draft,
-            block_after(note.source, last, f"{'#' * section_level(note)} {PROGRESS_LOG}\n\n" + "\n".join(entries)),
+            block_after(note.source, last, f"## {PROGRESS_LOG}\n\n" + "\n".join(entries)),
         )
         return
     last = end_of_own_text(note, log)

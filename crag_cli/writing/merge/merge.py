@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 from datetime import datetime
-from itertools import groupby
 
 from crag_cli.catalog import links
 from crag_cli.errors import CragError
+from crag_cli.guard.flow import leak_from
 from crag_cli.guard.gate import Notice
+from crag_cli.guard.hemispheres import place_of
 from crag_cli.language.relations import Relations
 from crag_cli.language.statements import Statement
 from crag_cli.language.tokens import keys_of
@@ -22,10 +23,26 @@ from crag_cli.writing.merge import confidence, log, place
 from crag_cli.writing.merge.elsewhere import Elsewhere
 from crag_cli.writing.merge.incoming import Incoming, read_incoming
 from crag_cli.writing.merge.judge import Judge
+from crag_cli.writing.merge.passages import Passage, leads_in, passages
+from crag_cli.writing.merge.slots import key_words
 from crag_cli.writing.merge.verdict import Verdict
 from crag_cli.writing.plan import Assertion, Outcome, Plan, Question
 from crag_cli.writing.requests import Merge
 from crag_cli.writing.sections import exact_section
+
+_MERE_LABELS = {
+    "update",
+    "updates",
+    "change",
+    "changes",
+    "correction",
+    "corrections",
+    "news",
+    "status",
+    "on",
+    "for",
+    "to",
+}
 
 
 def plan_merge(space: Workspace, request: Merge) -> Plan:
@@ -39,6 +56,7 @@ def plan_merge(space: Workspace, request: Merge) -> Plan:
     for new in merger.added:
         if held := elsewhere.holder(new, besides=draft.path):
             plan.warnings.append(Notice(f'{held[0]}:{held[1].old.line} says "{log.as_text(new.said.text)}" already.'))
+            plan.leaks += leak_from(space.db, held[0], place_of(draft.note, space.settings.hemispheres))
     plan.summary = summary_of(plan.outcomes)
     return plan
 
@@ -57,15 +75,15 @@ class Merger:
         self._space, self._draft, self._request, self._plan = space, draft, request, plan
         self.relations = Relations(space.settings.relations)
         self.added: list[Incoming] = []
-        self._judge = Judge(draft.note, self.relations, self._link)
+        self._last_judge = Judge(draft.note, self.relations, self._link)
         self._written: set[tuple[str, ...]] = set()
         self._log: list[str] = []
 
     def merge(self, given: Note, incoming: list[Incoming]) -> None:
-        for _, together in groupby(incoming, key=_unit):
-            group = list(together)
-            fresh = [new for new in _distinct(group, self._plan, self._draft.path) if not self._integrate(new)]
-            if fresh:
+        for passage in passages(given, incoming, self._is_homeless, self._is_mere_label):
+            if passage.whole:
+                self._add_whole(passage)
+            elif fresh := [new for new in self._distinct(passage.statements) if not self._integrate(new)]:
                 line = place.add(self._space, self._draft, given, fresh, self._section(fresh[0], create=True))
                 for new in fresh:
                     self._note_addition(new, line)
@@ -76,14 +94,44 @@ class Merger:
             self._plan.files += self._draft.changes()
             self._plan.stamp.add(self._draft.path)
 
+    @property
+    def _judge(self) -> Judge:
+        if self._last_judge.note is not self._draft.note:
+            self._last_judge = Judge(self._draft.note, self.relations, self._link)
+        return self._last_judge
+
+    def _add_whole(self, passage: Passage) -> None:
+        statements = [new for new in passage.statements if not leads_in(new)]
+        verdicts = [next(iter(self._judge.verdicts(new, None)), None) for new in statements]
+        if all(verdict and verdict.bearing == "same" for verdict in verdicts):
+            for new, verdict in zip(statements, filter(None, verdicts), strict=True):
+                self._note("duplicate", verdict.old, new)
+            return
+        for verdict in filter(None, verdicts):
+            if verdict.bearing == "replaces":
+                said = f'The text was added whole, and may contradict "{log.as_text(verdict.old.text)}".'
+                self._plan.warnings.append(Notice(said))
+        line = place.add_whole(self._space, self._draft, passage.whole, self._section(statements[0], create=True))
+        self.added += statements
+        for new in statements:
+            self._assert(new, new.statement.clause.keys)
+        self._plan.outcomes.append(Outcome("added", None, passage.whole, self._draft.path, line))
+        self._log.append(log.describe_addition(passage.whole))
+
+    def _distinct(self, statements: list[Incoming]) -> list[Incoming]:
+        first: dict[str, Incoming] = {}
+        for new in statements:
+            if (earlier := first.setdefault(new.said.text, new)) is not new:
+                self._plan.outcomes.append(
+                    Outcome("duplicate", earlier.said.text, new.said.text, self._draft.path, None)
+                )
+        return list(first.values())
+
     def _integrate(self, new: Incoming) -> bool:
         """Settle a statement against what the note says. False means that it is simply new."""
-        if self._judge.note is not self._draft.note:
-            self._judge = Judge(self._draft.note, self.relations, self._link)
         section = self._section(new, create=False)
-        is_homeless = section is None and self._heading(new) is not None
-        verdicts = self._judge.verdicts(new, section) if not is_homeless else []
-        if section or is_homeless:  # a sentence is a duplicate wherever it stands
+        verdicts = self._judge.verdicts(new, section) if not self._is_homeless(new) else []
+        if section:  # a sentence is a duplicate wherever it stands
             anywhere = [v for v in self._judge.verdicts(new, None) if v.bearing == "same" and v.old.kind == "sentence"]
             verdicts = anywhere or verdicts
         if not verdicts:
@@ -158,8 +206,20 @@ class Merger:
     def _heading(self, new: Incoming) -> str | None:
         """The section that the caller named, else the heading that the statement came under."""
         own = new.statement.section
-        is_title = own and own.level == 1 and keys_of(own.heading) == keys_of(self._draft.note.title)
-        return self._request.section or (own.heading if own and not is_title else None)
+        if not own or self._request.section:
+            return self._request.section
+        exists = [
+            s for s in find_sections(self._draft.note.outline, own.heading) if s != self._draft.note.title_heading
+        ]
+        return own.heading if exists or not self._is_mere_label(own.heading) else None
+
+    def _is_mere_label(self, text: str) -> bool:
+        label = key_words(text)
+        return label in self._judge.names or set(label) <= _MERE_LABELS.union(*self._judge.names)
+
+    def _is_homeless(self, new: Incoming) -> bool:
+        """Whether it is meant for a section that the note doesn't have yet."""
+        return self._heading(new) is not None and self._section(new, create=False) is None
 
     def _section(self, new: Incoming, create: bool) -> Section | None:
         heading = self._heading(new)
@@ -182,20 +242,3 @@ class Merger:
             return f"[[{text}]]"
         sides = (text, stem(found.path)) if links.is_label_first(self._space.db) else (stem(found.path), text)
         return f"[[{sides[0]}|{sides[1]}]]"
-
-
-def _unit(new: Incoming) -> object:
-    """Statements with the same unit are placed together: a paragraph, a list or a table. A field goes alone."""
-    statement = new.statement
-    if statement.kind in ("header", "field", "block"):
-        return statement.start
-    return (statement.kind, statement.section, "list" if statement.block and statement.block.depth else statement.block)
-
-
-def _distinct(group: list[Incoming], plan: Plan, path: str) -> list[Incoming]:
-    first: dict[tuple[str, ...], Incoming] = {}
-    for new in group:
-        earlier = first.setdefault(new.statement.clause.keys, new)
-        if earlier is not new:
-            plan.outcomes.append(Outcome("duplicate", earlier.statement.text, new.statement.text, path, None))
-    return list(first.values())

@@ -19,6 +19,7 @@ from crag_cli.notes.words import fold
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import Draft
 from crag_cli.writing.merge.incoming import Incoming
+from crag_cli.writing.merge.passages import is_dated
 from crag_cli.writing.merge.values import fits_table
 from crag_cli.writing.sections import added_after, end_of_own_text, list_marker, put
 
@@ -41,17 +42,40 @@ def add(space: Workspace, draft: Draft, given: Note, group: list[Incoming], sect
     fields = [
         old for old in olds if old.kind == "field" and old.block and not old.block.quoted and old.block.depth <= 1
     ]
+    fields = [field for field in fields if section or not is_dated(field.section, note.title)]
     rows = [old for old in olds if old.kind == "row" and first.kind == "row" and fits_table(first, old)]
     if rows:
         splice = _rows(note, rows, group)
     elif first.kind == "field" and len(first.value.split()) <= 10 and (splice_or_none := _field(note, fields, first)):
         splice = splice_or_none
     else:
+        section = section or _numbered_up_to(note, group[0].prefix)
         splice = _text(
             note, section or _best_section(space, note, " ".join(new.said.text for new in group)), given, group
         )
+    return _put(draft, splice)
+
+
+def add_whole(space: Workspace, draft: Draft, text: str, section: Section | None) -> int:
+    note = draft.note
+    line = end_of_own_text(note, section or _numbered_up_to(note, text) or _best_section(space, note, text))
+    continues = (list_marker(note, line) or "").strip()[:1].isdigit() == text[0].isdigit() and not text.startswith(
+        ("1.", "1)")
+    )
+    return _put(draft, added_after(note, line, text) if continues else block_after(note.source, line, text))
+
+
+def _put(draft: Draft, splice: Splice) -> int:
+    line = draft.note.source.line_at(splice.start) + len(splice.text) - len(splice.text.lstrip("\n"))
     put(draft, splice)
-    return note.source.line_at(splice.start) + len(splice.text) - len(splice.text.lstrip("\n"))
+    return line
+
+
+def _numbered_up_to(note: Note, text: str) -> Section | None:
+    """Step 4 belongs after a step 3."""
+    step = re.match(r"\s*(\d+)[.)] ", text)
+    ends = ((section, list_marker(note, end_of_own_text(note, section)) or "") for section in note.outline if step)
+    return next((section for section, marker in ends if step and marker.strip()[:-1] == str(int(step[1]) - 1)), None)
 
 
 def add_beside(draft: Draft, old: Statement, new: Incoming) -> int:
@@ -67,8 +91,7 @@ def add_beside(draft: Draft, old: Statement, new: Incoming) -> int:
         splice = Splice(old.end, old.end, " " + re.sub(r"(?<=[\w\])])$", ".", _one_line(new)))
     else:
         splice = block_after(note.source, end_of_own_text(note, old.section), _one_line(new))
-    put(draft, splice)
-    return note.source.line_at(splice.start) + len(splice.text) - len(splice.text.lstrip("\n"))
+    return _put(draft, splice)
 
 
 def _belongs_in_header(note: Note, field: Statement, olds: list[Statement]) -> bool:
@@ -160,7 +183,9 @@ def _one_line(new: Incoming) -> str:
 
 def _best_section(space: Workspace, note: Note, text: str) -> Section | None:
     """By shared words, and by meaning where the model is at hand. None is the text before any heading."""
-    sections: list[Section | None] = [section for section in note.outline if not section.is_history]
+    sections: list[Section | None] = [
+        section for section in note.outline if not (section.is_history or is_dated(section, note.title))
+    ]
     if not sections or any(block.line < note.outline[0].line and block.kind != "rule" for block in note.blocks):
         sections.insert(0, None)
     own = {section: _own_text(note, section) for section in sections}
@@ -196,7 +221,7 @@ def _overlaps(text: str, sections: dict[Section | None, tuple[str, str]]) -> dic
     """The share of the statement's words that each section has, rare ones first and the heading's twice."""
 
     def stems(said: str) -> set[str]:
-        return {lexicon.stem(key) for key in keys_of(said) if key not in lexicon.FUNCTION_WORDS}
+        return lexicon.content_stems(keys_of(said))
 
     wanted = stems(text)
     held = {section: (wanted & stems(heading), wanted & stems(body)) for section, (heading, body) in sections.items()}

@@ -26,7 +26,7 @@ def compare(aligned: Alignment, relations: Relations, *, announces_change: bool,
     old, new = aligned.old, aligned.new
     if not aligned.differences or _is_implied(aligned):
         return "same", ""
-    if old.verb is None or new.verb is None:
+    if old.verb in (None, len(old.keys) - 1) or new.verb is None:
         finding = _without_a_verb(aligned)
     elif old.subject != new.subject:
         return _of_another_subject(aligned)
@@ -96,6 +96,11 @@ def _is_negated(old: Clause, new: Clause) -> bool:
 
 def _without_a_verb(aligned: Alignment) -> Finding:
     """Headlines, tasks and other languages: there is no telling the subject from the value."""
+    old, new = (
+        [lexicon.stem(key) for key in c.keys if not lexicon.is_quantity(key)] for c in (aligned.old, aligned.new)
+    )
+    if old and old == new:
+        return _UNSURE
     if aligned.shared < 3 or aligned.differences[0].old_start == 0:
         return None
     if _are_quantities(aligned) and aligned.closeness >= 0.6:
@@ -142,7 +147,9 @@ def _with_another_value(aligned: Alignment, relations: Relations, announces_chan
     if _is_within_a_list(aligned):
         return "replaces", "the list is given again with an edit"
     if relation and not relation.single:
-        return _of_a_many_valued(aligned, relation, restated)
+        return (
+            _UNSURE if announces_change and aligned.closeness >= 0.7 else _of_a_many_valued(aligned, relation, restated)
+        )
     if restated and (relation or not _is_an_open_object(aligned, between)):
         return "replaces", "the sentence is given again with an edit"
     if _are_quantities(aligned) and aligned.inserted:

@@ -14,6 +14,7 @@ from crag_cli.writing.draft import occupant, open_draft
 from crag_cli.writing.merge.elsewhere import Elsewhere, stands_alone
 from crag_cli.writing.merge.incoming import Incoming, read_incoming
 from crag_cli.writing.merge.merge import Merger, summary_of
+from crag_cli.writing.merge.passages import leads_in
 from crag_cli.writing.plan import Outcome, Plan, Question
 from crag_cli.writing.requests import Merge, New, Remember
 
@@ -51,9 +52,14 @@ def _homes(space: Workspace, elsewhere: Elsewhere, incoming: list[Incoming]) -> 
     """A statement that names no subject of its own goes where the one before it went."""
     homes: list[str] = []
     for new in incoming:
-        own = _home(space, elsewhere, new) if stands_alone(new) or not homes else ""
+        own = _home(space, elsewhere, new) if (stands_alone(new) and not _continues(new, incoming)) or not homes else ""
         homes.append(own or (homes[-1] if homes else ""))
     return homes
+
+
+def _continues(new: Incoming, incoming: list[Incoming]) -> bool:
+    """Whether it is an item of a list that must stay whole."""
+    return bool(new.prefix) and (leads_in(incoming[0]) or new.prefix[0].isspace() or new.prefix[0].isdigit())
 
 
 def _home(space: Workspace, elsewhere: Elsewhere, new: Incoming) -> str:
@@ -70,6 +76,8 @@ def _home(space: Workspace, elsewhere: Elsewhere, new: Incoming) -> str:
         return subject
     if changed:  # "The deadline is in May" could change every project
         return changed[0] if len(changed) == 1 or subject else ""
+    if not subject and new.said.subject_text.istitle() and len(new.said.subject) > 1:
+        return ""  # about someone who has no note yet
     related = [path for path, bearing in bearings.items() if bearing]
     return (related[0] if len(related) == 1 else "") or _named(space, new.said.text) or _by_meaning(space, new)
 
@@ -89,9 +97,12 @@ def _named(space: Workspace, text: str) -> str:
         found = [naming for naming in names.matching(space.db, space.scope, runs) if naming.kind != "tag"]
         longest = max((len(naming.phrase) for naming in found), default=0)
         ids = {naming.note_id for naming in found if len(naming.phrase) == longest and naming.phrase not in STOP_WORDS}
-        if not ids and said[start] in capitalised and said[start] not in lexicon.FUNCTION_WORDS:
+        is_first_name = said[start] in capitalised and not capitalised.intersection(said[start + 1 : start + 2])
+        if longest == len(said[start]) and not is_first_name:
+            continue  # "the harbor" is not the note Harbor, nor is "Ila Nair" the note Ila
+        if not ids and is_first_name and said[start] not in lexicon.FUNCTION_WORDS:
             ids = names.with_first_name(space.db, space.scope, said[start])
-        rows = [row for row in notes.with_ids(space.db, space.scope, ids).values() if _takes_statements(row)]
+        rows = [row for row in notes.with_ids(space.db, space.scope, ids).values() if row.is_knowledge]
         if len(rows) == 1:
             return rows[0].path
     return ""
@@ -99,15 +110,11 @@ def _named(space: Workspace, text: str) -> str:
 
 def _by_meaning(space: Workspace, new: Incoming) -> str:
     result = search(space, Request(plain(new.said.text)[:1000].replace('"', " "), limit=5), fresh=False)
-    hits = [hit for hit in result.hits if (row := notes.at(space.db, space.scope, hit.path)) and _takes_statements(row)]
+    hits = [hit for hit in result.hits if (row := notes.at(space.db, space.scope, hit.path)) and row.is_knowledge]
     is_clear = (
         bool(hits) and hits[0] == result.hits[0] and all(hits[0].score >= hit.score * _CLEAR_LEAD for hit in hits[1:])
     )
     return hits[0].path if result.good_match and is_clear else ""
-
-
-def _takes_statements(row: notes.NoteRow) -> bool:
-    return row.kind == "note" and row.hemisphere != "kernel"
 
 
 def _propose(space: Workspace, plan: Plan, statements: list[Incoming], whole_text: str) -> None:

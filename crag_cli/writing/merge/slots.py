@@ -63,6 +63,8 @@ def slots_of(statement: Statement) -> Iterator[Slot]:
 
 def sentence_slot(clause: Clause) -> Slot | None:
     """For `The status is done`, `Ila's email is …` and `The deadline moved to May`."""
+    if labelled := re.fullmatch(r"([A-Z]\w*(?: \w+){0,2}): (.+?)\.?", clause.text):  # within a paragraph
+        return Slot((), key_words(labelled[1]), labelled[1], labelled[2], *labelled.span(2))
     linking = _LINKING.search(clause.text)
     if not linking or not (subject := clause.text[: linking.start()]):
         return None
@@ -73,7 +75,7 @@ def sentence_slot(clause: Clause) -> Slot | None:
     words = keys_of(value)
     if named.keys[0] in lexicon.PERSONAL_PRONOUNS | {"a", "an", "this", "that", "there", "one"} or not words:
         return None
-    if lexicon.is_negation(words[0]) or words[0] == "also" or clause.parts():
+    if words[0] == "also" or clause.parts():
         return None
     owned = next(found for pattern in _OWNED if (found := pattern.fullmatch(subject)))
     end = linking.end() + len(value)

@@ -1,6 +1,7 @@
 """Comparing a new value with the one in a field, a table row or a task's box."""
 
 import re
+from typing import Literal
 
 from crag_cli.language import lexicon
 from crag_cli.language.relations import Relations
@@ -18,18 +19,25 @@ from crag_cli.writing.merge.verdict import Bearing, Verdict
 
 # A longer value is prose under a label, and its label doesn't make it the only one.
 _LONGEST_VALUE = 10
+_DEGREES = {"too", "very", "quite", "rather", "really", "so", "pretty", "fairly", "still", "getting"}
+_STATES = {"status", "state", "phase", "stage", "priority"}
 
 
 def compare_slots(
     note: Note, old: Statement, slot: Slot, new: Incoming, given: Slot, relations: Relations, link: Linker
 ) -> Verdict | None:
+    if old.kind == "sentence" and new.statement.kind == "field":
+        given = given._replace(value=given.value.removesuffix("."))
     if _says(slot.value) == _says(given.value) or not _says(given.value):
         return Verdict("same", old)
-    if old.kind == new.statement.kind == "sentence" and not _is_attribute(slot, given, new, relations):
-        return None
     entry = entry_named(note, old.key) if old.kind == "header" else None
     is_list = bool(entry and isinstance(entry.value, list)) or slot.key in (("tags",), ("aliases",))
     bearing, reason = _bearing(slot, given, new, relations, is_list)
+    if new.statement.kind == "sentence":
+        fit = _fit(slot, given, new, relations, both_prose=old.kind == "sentence")
+        if fit == "none":
+            return None
+        bearing, reason = ("doubt", "it may be a remark, and no new value") if fit == "unsure" else (bearing, reason)
     if entry and isinstance(entry.value, dict):
         bearing, reason = "doubt", "the old value has keys of its own"
     if old.kind == "sentence" and bearing == "extends":
@@ -61,45 +69,75 @@ def _bearing(slot: Slot, given: Slot, new: Incoming, relations: Relations, is_li
         return "replaces", "it has the old value and more"
     if many and is_list and relation and relation.single:
         return "replaces", f'"{slot.label}" has one value'
+    if is_list and not relation and all(_kind(item) == "quantity" for item in split_list(slot.value)):
+        return "doubt", "nothing shows whether it replaces the old values or adds to them"
     if many:
         is_remark = is_prose or (
-            not is_list and any(value.endswith(".") or len(_says(value)) > 4 for value in (slot.value, given.value))
+            not is_list and any(value.endswith(".") or len(_says(value)) > 2 for value in (slot.value, given.value))
         )
         return ("beside" if is_remark and not is_list else "extends"), ""
     if _is_vaguer(slot.value, given.value):
         return "doubt", "the old value says more"
-    if (listed or is_prose) and not (relation or new.announces_change or given.announces_change):
+    # Under a label that says nothing, such as `Bug` or `Monday`, free text may be one entry of many.
+    is_entry = (
+        "phrase" in (_kind(slot.value), _kind(given.value))
+        or lexicon.is_quantity(slot.key[-1])
+        or len(slot.key[-1]) == 1
+    )
+    if (listed or is_prose or is_entry) and not (relation or new.announces_change or given.announces_change):
         return "doubt", "nothing shows whether it replaces the old value or adds to it"
     return "replaces", f'"{slot.label}" has one value'
 
 
-def _is_attribute(slot: Slot, given: Slot, new: Incoming, relations: Relations) -> bool:
-    """`The treasurer is Ila` names the one holder of something; `The garden is sunny` doesn't."""
+def _fit(
+    slot: Slot, given: Slot, new: Incoming, relations: Relations, both_prose: bool
+) -> Literal["yes", "unsure", "none"]:
+    """Whether `The X is Y` gives X a value. `The budget is too small` and `The garden is sunny` are remarks."""
     old_kind, new_kind = _kind(slot.value), _kind(given.value)
-    if "phrase" in (old_kind, new_kind):
-        return False
+    announced = new.announces_change or given.announces_change
+    said = _says(given.value)
+    if lexicon.is_negation(said[0]):
+        return (
+            "unsure" if not both_prose and tuple(w for w in said[1:] if w != "longer") == _says(slot.value) else "none"
+        )
     is_known = bool(relations.named(slot.key))
-    is_common_noun = bool(slot.owner) or slot.label.lower().startswith(("the ", "its ", "his ", "her ", "their "))
-    if is_known or given.announces_change:
-        return True
-    return is_common_noun and old_kind == new_kind != "words" and not slot.key[-1].endswith("s")
+    if both_prose:
+        is_common_noun = bool(slot.owner) or slot.label.lower().startswith(("the ", "its ", "his ", "her ", "their "))
+        is_alike = old_kind == new_kind != "phrase" and (is_known or old_kind != "words")
+        return "yes" if is_alike and (is_known or (is_common_noun and not slot.key[-1].endswith("s"))) else "none"
+    is_remark = said[0] in _DEGREES or (said[0].endswith("ing") and len(said) > 1)
+    if not _says(slot.value) or (old_kind == new_kind != "phrase" and not is_remark):
+        return "yes"
+    if old_kind in ("quantity", "code") and new_kind in ("words", "phrase"):
+        return "unsure" if announced or any(map(lexicon.is_quantity, said)) else "none"
+    if announced and not is_remark:
+        return "yes"
+    is_state = (
+        {old_kind, new_kind} <= {"words", "name"}
+        and len(said) == len(_says(slot.value)) == 1
+        and slot.key[-1] in _STATES
+    )
+    return "yes" if is_state else "none" if is_remark else "unsure"
 
 
 def _kind(value: str) -> str:
+    """A quantity, a code (an address or an identifier), a name, a few words, or a phrase."""
     tokens = tokens_of(value)
     content = [token for token in tokens if token.key not in lexicon.FUNCTION_WORDS]
-    opens_with_name = bool(tokens) and (tokens[0].is_capitalised or tokens[0].in_link)
-    if (
-        content
-        and len(tokens) <= 6
-        and lexicon.is_quantity(content[0].key)
-        and not (opens_with_name and len(content) > 1 and content[1].is_capitalised)
-    ):
+    others = [token for token in content if not lexicon.is_quantity(token.key) and token.key[0].isalpha()]
+    has_only_units = len(others) <= 1 + all(len(token.key) <= 3 for token in others)
+    is_qualified = bool({"for", "with", "if", "because"} & {token.key for token in tokens})
+    if len(others) < len(content) and has_only_units and not is_qualified:
         return "quantity"
-    if opens_with_name and sum(not (t.is_capitalised or t.in_link) and len(t.key) > 3 for t in content) == 0:
+    if re.fullmatch(r"\S*(?:[@/_\\]|\w\.\w|\d)\S*", plain(value)):
+        return "code"
+    if (
+        tokens
+        and (tokens[0].is_capitalised or tokens[0].in_link)
+        and all(t.is_capitalised or t.in_link or len(t.key) <= 3 for t in content)
+    ):
         return "name"
-    is_phrase = len(tokens) > 4 or any(t.key in lexicon.PREPOSITIONS | {"a", "an"} for t in tokens[1:] or tokens)
-    return "phrase" if is_phrase or (tokens and tokens[0].key in ("a", "an")) else "words"
+    return "phrase" if len(tokens) > 3 or not tokens or tokens[0].key in ("a", "an") else "words"
 
 
 def _says(value: str) -> tuple[str, ...]:
@@ -141,10 +179,14 @@ def compare_rows(old: Statement, new: Statement, rows: list[Statement], link: Li
         return Verdict("beside", old)
     splices = tuple(_cell_splice(old, n, in_style_of(old.cell(n), new.cell(n), link)) for n in changed)
     before, after = (", ".join(row.cell(n) for n in changed) for row in (old, new))
-    # Two rows with one date may be two events.
-    if len(changed) > 1 and len(changed) == len(shared) - 1 and re.fullmatch(r"\d{4}-\d\d-\d\d", old.cell(0)):
+    # In a ledger the first cell may be unique by chance, and then the second tells the entries apart.
+    renamed = 1 in changed and len(shared) > 2 and _kind(old.cell(1)) not in ("quantity", "code")
+    is_dated = _kind(old.cell(0)) == "quantity" and len(_says(old.cell(0))[0]) > 4
+    if (renamed and (is_dated or len(changed) == len(shared) - 1)) or (
+        is_dated and _kind(old.cell(changed[0])) != "quantity"
+    ):
         return Verdict(
-            "doubt", old, 1, "it may be another entry of the same day", splices, None, old.cell(0), before, after
+            "doubt", old, 1, "it may be another entry, and no correction", splices, None, old.cell(0), before, after
         )
     return Verdict("replaces", old, 1, "the row has new values", splices, None, old.cell(0), before, after)
 

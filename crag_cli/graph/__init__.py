@@ -1,0 +1,1 @@
+"""Reading the Memory Graph, as one actor may see it."""

@@ -1,0 +1,121 @@
+"""The names in a sentence: runs of capitalised words, and the vault's own titles and aliases."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from crag_cli.language import lexicon
+from crag_cli.language.clause import Clause
+from crag_cli.notes.plain import plain
+from crag_cli.notes.words import STOP_WORDS, phrase, words
+
+_JOINERS = frozenset({"of", "the", "de", "del", "della", "di", "da", "du", "la", "le", "van", "von", "der", "al", "&"})
+_LONGEST_NAME = 10
+
+# For the first word of each title or alias, the names that begin with it, as words and longest first.
+Titles = Mapping[str, list[list[str]]]
+
+
+class Span(NamedTuple):
+    """Tokens [start, end) of a clause."""
+
+    start: int
+    end: int
+
+
+def text_of(clause: Clause, span: Span) -> str:
+    typed = clause.text[clause.tokens[span.start].start : clause.tokens[span.end - 1].end]
+    return re.sub(r"['’]s$", "", " ".join(re.sub(r"[*\"“”]|(?<!\w)_|_(?!\w)", "", plain(typed)).split()))
+
+
+def name_spans(clause: Clause) -> list[Span]:
+    """The longest runs of capitalised words. A link is a name by itself."""
+    spans, start = [], 0
+    while start < len(clause.tokens):
+        end = name_end(clause, start)
+        spans += [Span(start, end)] if end > start else []
+        start = max(end, start + 1)
+    return spans
+
+
+def name_end(clause: Clause, start: int) -> int:
+    """Where the name that begins at `start` ends; at `start` if none begins there."""
+    tokens = clause.tokens
+    first = tokens[start]
+    if first.in_link:
+        is_code = clause.text[first.start] in "`!"
+        return (
+            start
+            if is_code
+            else next((n for n in range(start, len(tokens)) if tokens[n].start != first.start), len(tokens))
+        )
+    is_word = first.key in lexicon.FUNCTION_WORDS or first.key in STOP_WORDS or "'" in first.key.removesuffix("'s")
+    if (
+        not first.is_capitalised
+        or (is_word and not (first.text.isupper() and len(first.key) > 1))
+        or lexicon.is_quantity(first.key)
+    ):
+        return start
+    end = start + 1
+    for index in range(start + 1, min(len(tokens), start + _LONGEST_NAME)):
+        token, previous = tokens[index], tokens[index - 1]
+        gap = clause.text[previous.end : token.start]
+        after_initial = len(previous.key) <= 2 and previous.is_capitalised and gap.strip() == "."
+        if token.in_link or previous.key.endswith("'s") or not (after_initial or gap.strip() in ("", "-", "'", "’")):
+            break
+        if token.is_capitalised and token.key != "i":
+            end = index + 1
+        elif token.key not in _JOINERS:
+            break
+    return end
+
+
+def names_in(clause: Clause, known: set[str]) -> Iterator[str]:
+    """With the parts of `University of Oslo`. A lone first word is a name only if it is among `known`."""
+    for span in name_spans(clause):
+        if clause.tokens[span.start].in_link:
+            continue
+        if span != Span(0, 1) or clause.keys[0] in known or not clause.tokens[0].text[1:].islower():
+            yield text_of(clause, span)
+        cuts = [n for n in range(span.start, span.end) if clause.keys[n] in ("of", "the", "&")]
+        for start, end in zip([span.start, *(cut + 1 for cut in cuts)], [*cuts, span.end], strict=True):
+            if cuts and end > start and (start > span.start or end - start > 1):
+                yield text_of(clause, Span(start, end))
+        if span.start == 0 and span.end > 2 and not cuts:  # `Director Ila Varga`
+            yield text_of(clause, Span(1, span.end))
+
+
+def titles_in(clause: Clause, titles: Titles) -> Iterator[str]:
+    """The longest titles that the sentence has, as phrases. One of a single word must be capitalised."""
+    said = [
+        (word, token.is_capitalised)
+        for token in clause.tokens
+        for word in (
+            ["\0"]
+            if token.in_link
+            else [token.key]
+            if token.key.isascii() and token.key.isalnum()
+            else words(token.text)
+        )
+    ]
+    plain_words = [word for word, _ in said]
+    start = 0
+    while start < len(said):
+        fitting = (t for t in titles.get(plain_words[start], ()) if plain_words[start : start + len(t)] == t)
+        title = next(fitting, [])
+        content = sum(word not in STOP_WORDS for word in title)
+        if content > 1 or (
+            content and any(capital for word, capital in said[start : start + len(title)] if word not in STOP_WORDS)
+        ):
+            yield " ".join(title)
+            start += len(title)
+        else:
+            start += 1
+
+
+def titles_from(phrases: set[str]) -> Titles:
+    titles: dict[str, list[list[str]]] = {}
+    for title in sorted((name.split() for name in phrases if name == phrase(name) != ""), key=len, reverse=True):
+        if len(title) > 1 or (len(title[0]) > 1 and not title[0].isdigit()):
+            titles.setdefault(title[0], []).append(title)
+    return titles

@@ -1,0 +1,100 @@
+"""Reading the notes that changed into the Memory Graph, and retiring the facts whose evidence went."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import partial
+
+from crag_cli.catalog import files, fulltext, names, notes
+from crag_cli.catalog.notes import NoteRow
+from crag_cli.db import transaction
+from crag_cli.disk import digest_of
+from crag_cli.language.names import Titles, titles_from
+from crag_cli.language.relations import Relations
+from crag_cli.memory import confidences, facts, mentions
+from crag_cli.memory.facts import Claim
+from crag_cli.memory.mentions import Mention
+from crag_cli.notes.encoding import NotTextError, decode
+from crag_cli.notes.note import parse
+from crag_cli.sleep.reading import NoteReading
+from crag_cli.workspace import Workspace
+
+# Raise this when the same note would give other facts, so that every note is read again.
+_RULES_VERSION = 1
+_BATCH = 200
+
+
+@dataclass
+class Extraction:
+    notes_read: int = 0
+    facts_added: int = 0
+    facts_retired: int = 0
+
+
+def graph_notes(space: Workspace) -> dict[str, tuple[int, NoteRow]]:
+    """By path. Templates, listings, conflict copies and the kernel say nothing about the world."""
+    rows = notes.with_ids(space.db, space.scope, notes.paths(space.db, space.scope))
+    return {row.path: (note_id, row) for note_id, row in rows.items() if row.is_knowledge}
+
+
+def extract(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Extraction:
+    """Commits in batches, so an interrupted sleep keeps its work."""
+    done = Extraction()
+    titles = _seek_titles(space, rows)
+    hashes, extracted = files.hashes(space.db), mentions.extracted(space.memory)
+    settings = space.settings
+    reading = hashlib.sha256(repr((_RULES_VERSION, settings.relations, settings.hemispheres)).encode()).hexdigest()[:8]
+    with transaction(space.memory):
+        for path in extracted.keys() - rows.keys():
+            done.facts_retired += facts.replace(space.memory, path, [], space.clock())[1]
+            mentions.erase(space.memory, path)
+    stale = [row for path, (_, row) in sorted(rows.items()) if extracted.get(path) != (hashes.get(path), reading)]
+    relations = Relations(settings.relations)
+    for start in range(0, len(stale), _BATCH):
+        space.progress("Reading facts", start, len(stale))
+        batch = [
+            (row, _read(space, row, relations, titles, row.path in extracted)) for row in stale[start : start + _BATCH]
+        ]
+        with transaction(space.memory):
+            for row, read in batch:
+                # A note that changed, or was purged, while it was being read waits for the next sleep.
+                if read and read[0] == hashes.get(row.path) and (space.root / row.path).exists():
+                    added, retired = facts.replace(space.memory, row.path, read[1], _changed_at(row))
+                    mentions.replace(space.memory, row.path, read[0], reading, read[2])
+                    done.notes_read += 1
+                    done.facts_added += added
+                    done.facts_retired += retired
+    space.progress("Reading facts", len(stale), len(stale))
+    return done
+
+
+def _seek_titles(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Titles:
+    """When a title comes or goes, the notes that have its words are read again, though they haven't changed."""
+    paths = {note_id: path for path, (note_id, _) in rows.items()}
+    now = {naming.phrase for naming in names.every(space.db) if naming.note_id in paths}
+    before = mentions.sought_titles(space.memory)
+    came, went = now - before, before - now
+    with transaction(space.memory):
+        if came and mentions.any_extracted(space.memory):
+            holders = (fulltext.notes_matching(space.db, space.scope, fulltext.quoted([title])) for title in came)
+            mentions.read_again(space.memory, {paths[n] for found in holders for n in found if n in paths})
+        mentions.read_again(space.memory, {mention.note for mention in mentions.with_keys(space.memory, went)})
+        mentions.change_sought_titles(space.memory, came, went)
+    return titles_from(now)
+
+
+def _read(
+    space: Workspace, row: NoteRow, relations: Relations, titles: Titles, was_read: bool
+) -> tuple[str, list[Claim], list[Mention]] | None:
+    try:
+        data = (space.root / row.path).read_bytes()
+        note = parse(row.path, decode(data).text.replace("\0", " "))
+    except (OSError, NotTextError):
+        return None
+    reading = NoteReading(note, row, relations, partial(confidences.get, space.memory, row.path))
+    since = _changed_at(row) if was_read else row.date
+    return digest_of(data), list(reading.claims(since)), reading.mentions(titles)
+
+
+def _changed_at(row: NoteRow) -> float:
+    """A header's date may not have been kept up, so the file's counts too."""
+    return max(row.date, row.modified)
