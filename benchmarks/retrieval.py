@@ -1,4 +1,6 @@
-"""Search quality. A set with queries.jsonl is scored on it; any other on finding notes by title and description.
+"""Search quality before and after a sleep.
+
+A set with queries.jsonl is scored on it; any other on finding notes by title and description.
 
 python benchmarks/retrieval.py SCRATCH DATA/scifact DATA/foam
 """
@@ -33,19 +35,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scratch", type=Path)
     parser.add_argument("sets", type=Path, nargs="+")
-    parser.add_argument("--modes", default="auto", help="such as keyword,semantic,auto")
     arguments = parser.parse_args()
     for data_set in arguments.sets:
         vault = unpacked(data_set, arguments.scratch)
+        for file in vault.glob(".crag/memory.db*"):
+            file.unlink()
         crag(vault, "index")
         given = data_set / "queries.jsonl"
-        for kind, questions in ({"questions": given} if given.exists() else known_items(vault)).items():
-            for mode in arguments.modes.split(","):
-                scores = crag(vault, "eval", questions, "--mode", mode)
+        kinds = {"questions": given} if given.exists() else known_items(vault)
+        for stage, config in {"no hop": "search.hop.seeds = 0\n", "before sleep": "", "after sleep": ""}.items():
+            (vault / ".crag/config.toml").write_text(config)
+            if stage == "after sleep":
+                crag(vault, "sleep", "--stage", "rem")
+            for kind, questions in kinds.items():
+                scores = crag(vault, "eval", questions)
                 print(
-                    f"{data_set.name:9} {scores['queries']:4} {kind:12} {scores['mode']:8}"
-                    f" nDCG@10 {scores['ndcg_at_10']:.3f}  recall@5 {scores['recall_at_5']:.3f}"
-                    f"  median {scores['median_milliseconds']} ms"
+                    f"{data_set.name:9} {scores['queries']:4} {kind:12} {stage:12}"
+                    f" nDCG@10 {scores['ndcg_at_10']:.4f}  recall@5 {scores['recall_at_5']:.4f}"
+                    f"  median {scores['median_milliseconds']} ms",
+                    flush=True,
                 )
 
 

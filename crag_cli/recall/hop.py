@@ -32,7 +32,7 @@ _CLOSE = 0.5
 _BY_MEANING = 0.6
 # What a neighbour is worth before it covers anything: a note that the seed names may answer in other words.
 _NAMED, _UNNAMED = 0.4, 0.25
-# A question that doesn't name its seed is less likely to reach past it.
+# A query that doesn't name its seed is less likely to reach past it, and less still if it is no question.
 _DESCRIBED = 0.4
 # A bridge that is a fact, when the question has that fact's predicate.
 _SOUGHT = 2.0
@@ -97,13 +97,14 @@ class Hop:
         reached = self._eligible(bridges)
         cosines = self._likeness(self._rest(left_open), reached) if self._likeness and reached else {}
         share = sum(left_open.values())
+        need = min(1, share / _OPEN_ENOUGH) * (1 if is_named or self._terms.query.asks else _DESCRIBED)
         for note_id in reached:
             answer = sum(weight for term, weight in left_open.items() if note_id in holders(term)) / share
             if note_id in cosines:
                 answer += (min(1, max(0, cosines[note_id]) / _CLOSE) - answer) * _BY_MEANING
             bridge = bridges[note_id]
             base = (_NAMED if bridge.kind in ("links", "mentions") else _UNNAMED) * (1 if is_named else _DESCRIBED)
-            yield bridge.strength * (base + (1 - base) * answer) * min(1, share / _OPEN_ENOUGH), bridge
+            yield bridge.strength * (base + (1 - base) * answer) * need, bridge
 
     def _strongest(self, seed: int, passages: set[int]) -> dict[int, Bridge]:
         matched = [chunk for chunk_id in passages if (chunk := chunks.get(self._space.db, chunk_id))]

@@ -12,6 +12,7 @@ from crag_cli.notes.words import STOP_WORDS, is_unspaced, words
 MAX_CHARACTERS = 10_000
 _MAX_TERMS = 64
 _LONGEST_NAME = 24  # in words
+_QUESTION_WORDS = frozenset({"who", "whom", "whose", "what", "which", "where", "when", "why", "how"})
 _QUOTED = re.compile(r'(?<![^\s(])["“„]([^"“”„]+)["”“](?!\w)')
 _PUNCTUATION = "\"'`“”‘’«»„()[]{},;:.!?¿¡…。，！？；：、（）"
 # C++, C#, .NET, --force, $PATH, @ila: the symbols tell these from the bare word.
@@ -39,6 +40,10 @@ class Query(NamedTuple):
     def match(self) -> str:
         """Any of the terms, so that one absent word doesn't empty the result."""
         return " OR ".join(dict.fromkeys(term.match for term in self.terms if term.words))
+
+    @property
+    def asks(self) -> bool:
+        return "?" in self.text or not _QUESTION_WORDS.isdisjoint(self.words)
 
     def runs(self) -> dict[str, range]:
         """Every run of its words that could be a name, and where it is."""

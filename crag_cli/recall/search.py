@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 MODES = ("auto", "hybrid", "keyword", "semantic")
 _WITH_GRAPH = ("auto", "hybrid")
-_QUESTION_WORDS = 5
+_SENTENCE_WORDS = 5
 _NOTABLE = 1.1
 
 
@@ -159,7 +159,7 @@ def _hop(
     started = time.perf_counter()
     query = terms.query
     # In a whole question, quotes mark a name, and the note with the answer need not have it.
-    is_question = len(query.words) - sum(len(quoted.words) for quoted in query.phrases) >= _QUESTION_WORDS
+    is_question = len(query.words) - sum(len(quoted.words) for quoted in query.phrases) >= _SENTENCE_WORDS
     bridges = Bridges(space, has_slept=run.has_slept)
     hop = Hop(space, scope._replace(among=None) if is_question else scope, terms, bridges, run.likeness)
     by_id = {one.note_id: one for one in ranked}
