@@ -81,7 +81,7 @@ def _entries(source: Source, start: int, end: int) -> list[Entry]:
 
 
 def _with_hashes(source: Source, entry: Entry) -> Entry:
-    """People mean `title: Issue #42` and `tags: #clay` as typed. A real comment has a space after its #."""
+    """People mean `title: Batch #42` and `tags: #clay` as typed. A real comment has a space after its #."""
     if entry.key not in ("title", "summary", "description", "tags"):
         return entry
     end = source.end(source.line_at(entry.end))

@@ -202,8 +202,8 @@ def test_a_note_with_no_prose_is_summarised_by_its_fields():
 
 @pytest.mark.parametrize("typed", ["tags: #clay #glaze", "tags:\n  - #clay\n  - #glaze"])
 def test_a_bare_hash_is_read_as_typed(typed):
-    note = parse("a.md", f"---\n{typed}\ntitle: Issue #42 fixed\nsummary: Short # a comment\n---\n")
-    assert (note.tags, note.title, note.summary) == (["clay", "glaze"], "Issue #42 fixed", "Short")
+    note = parse("a.md", f"---\n{typed}\ntitle: Batch #42 fixed\nsummary: Short # a comment\n---\n")
+    assert (note.tags, note.title, note.summary) == (["clay", "glaze"], "Batch #42 fixed", "Short")
 
 
 @pytest.mark.parametrize(
