@@ -113,6 +113,8 @@ class Relations(NamedTuple):
 class Graph(NamedTuple):
     conflicts: Literal["highest_confidence", "most_recent", "source_priority", "temporal_context"]
     source_priority: list[str]
+    same_as: dict[str, str]
+    inverses: dict[str, str]
 
 
 class Settings(NamedTuple):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from crag_cli.graph.about import About
     from crag_cli.graph.edges import Route
     from crag_cli.graph.patterns import Answers
+    from crag_cli.graph.view import Fact
 
 commands = Commands()
 
@@ -94,12 +95,16 @@ def export(
 
 
 def _about_lines(found: About) -> Iterator[str]:
-    kinds = f" ({', '.join(found.types)})" if found.types else ""
+    kinds = f" ({', '.join(found.types[:3])})" if found.types else ""
     yield f"{styled(found.name, 'bold')}{kinds}  {styled(found.path or '', 'cyan')}".rstrip()
     yield from wrapped(f"Also called {', '.join(found.aliases)}.", "") if found.aliases else []
     yield ""
+    sources: dict[tuple[str, ...], list[Fact]] = {}
     for fact in found.facts:
-        yield from fact_lines(fact)
+        sources.setdefault((fact.subject, fact.predicate, fact.object, fact.state), []).append(fact)
+    for first, *others in sources.values():
+        yield from fact_lines(first)
+        yield from [styled(f"    and in {counted(len(others), 'other place')}", "dim")] if others else []
     yield from [] if found.facts else ["No facts."]
     lists = {
         "Links to": found.links_to,

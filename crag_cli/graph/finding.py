@@ -5,7 +5,7 @@ from crag_cli.errors import CragError, did_you_mean
 from crag_cli.graph.view import Entity, GraphView
 from crag_cli.memory import facts, mentions
 from crag_cli.notes.fields import unlinked
-from crag_cli.notes.words import phrase
+from crag_cli.notes.words import entity_key, phrase
 
 
 def find_entity(view: GraphView, typed: str) -> Entity:
@@ -13,7 +13,7 @@ def find_entity(view: GraphView, typed: str) -> Entity:
     name = unlinked(typed)
     if entity := view.of_note(name) or view.of_note(f"{name}.md" if "/" in name else ""):
         return entity
-    key = phrase(name)
+    key = entity_key(name)
     paths = view.notes_named(key) if key else []
     if len(paths) > 1:
         some = ", ".join(paths[:6]) + (f" and {len(paths) - 6} more" if len(paths) > 6 else "")

@@ -49,10 +49,21 @@ def _patterns(typed: str | Sequence[str]) -> list[tuple[str, ...]]:
             typed = list(lexer)
         except ValueError as error:
             raise UsageError("The pattern has an unclosed quote.", _FORM) from error
-    patterns = [tuple(terms) for is_dot, terms in groupby(typed, key=lambda term: term in (".", ";")) if not is_dot]
+    patterns = [
+        _three_terms(list(terms)) for is_dot, terms in groupby(typed, key=lambda term: term in (".", ";")) if not is_dot
+    ]
     if not patterns or any(len(pattern) != 3 for pattern in patterns):
         raise UsageError("Each pattern needs three terms. Quote a name that has spaces.", _FORM)
     return patterns
+
+
+def _three_terms(terms: list[str]) -> tuple[str, ...]:
+    """Names need no quotes where the predicate stands out, as in `Ila Varga lives_in ?`."""
+    marked = [n for n in range(1, len(terms) - 1) if "_" in terms[n] or _is_variable(terms[n])]
+    marked = marked or [n for n in range(1, len(terms) - 1) if terms[n].islower()]
+    if len(terms) <= 3 or len(marked) != 1:
+        return tuple(terms)
+    return " ".join(terms[: marked[0]]), terms[marked[0]], " ".join(terms[marked[0] + 1 :])
 
 
 class _Matcher:
@@ -81,6 +92,8 @@ class _Matcher:
         view, memory = self._view, self._view.space.memory
         wanted = None if _is_variable(predicate) else self._predicate(predicate)
         about = bound.get(subject[1:]) if _is_variable(subject) else find_entity(view, subject)
+        if isinstance(about, str):  # a plain value is the subject of nothing
+            return []
         target = bound.get(object_[1:]) if _is_variable(object_) else self._object(object_)
         if isinstance(about, Entity):
             found = view.facts_of(about)
@@ -96,7 +109,7 @@ class _Matcher:
 
     def _predicate(self, typed: str) -> str:
         """By any of its wordings."""
-        said = words(typed)
+        said = words(self._view.space.settings.graph.same_as.get(phrase(typed), typed))
         relation = self._relations.within(said, int(said[:1] == ["is"]), len(said))
         readings = ["_".join(said), *(found.name.replace(" ", "_") for found in relation[:1])]
         view = self._view

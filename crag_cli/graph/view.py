@@ -8,12 +8,12 @@ from functools import cache
 from crag_cli.catalog import files, names, notes
 from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import OWNER, Scope
-from crag_cli.graph.conflicts import winner
+from crag_cli.graph.conflicts import DAY, winner
 from crag_cli.memory import facts, mentions
 from crag_cli.memory.facts import Claim, note_key
 from crag_cli.memory.mentions import Mention
 from crag_cli.notes.encoding import NotTextError, decode
-from crag_cli.notes.words import phrase
+from crag_cli.notes.words import entity_key, phrase
 from crag_cli.workspace import Workspace
 
 
@@ -52,7 +52,8 @@ class GraphView:
     def __init__(self, space: Workspace, as_of: float | None = None) -> None:
         self.space = space
         self.scope = space.scope
-        self._as_of = as_of
+        self._as_of = as_of if as_of is not None and as_of < space.clock() else None  # today is the present
+        self._horizon = max(as_of or 0, space.clock() + DAY) if self._as_of is None else self._as_of
         self.row = cache(self._row)
         self.notes_named = cache(self._notes_named)
         self.of_note = cache(self._of_note)
@@ -89,11 +90,6 @@ class GraphView:
         """Words that were noticed only as some note's title count only if that note may be seen."""
         return [m for m in found if self.row(m.note) and (m.is_name or self.notes_named(m.key))]
 
-    def still_says(self, note: str, text: str) -> bool:
-        """A note may have changed since the last sleep, and what it no longer says isn't served."""
-        now = self._text(note)
-        return now is None or " ".join(text.rstrip("…").casefold().split()) in now
-
     def still_mentions(self, mention: Mention) -> bool:
         now = self._text(mention.note)
         return now is None or f" {mention.key} " in f" {phrase(now)} "
@@ -111,16 +107,16 @@ class GraphView:
 
     def _notes_named(self, key: str) -> list[str]:
         """By whole names if any fit, else by titles without their (qualifier)."""
-        found = [naming for naming in names.matching(self.space.db, self.scope, [key]) if naming.kind != "tag"]
+        alike = names.matching(self.space.db, self.scope, [phrase(key)])
+        found = [naming for naming in alike if naming.kind != "tag" and entity_key(naming.name) == key]
         ids = {naming.note_id for naming in found if naming.kind != "short"} or {naming.note_id for naming in found}
         return sorted(row.path for row in notes.with_ids(self.space.db, self.scope, ids).values() if row.is_knowledge)
 
     def _of_note(self, path: str) -> Entity | None:
         if not (row := self.row(path)):
             return None
-        own = [
-            naming.phrase for naming in names.of_note(self.space.db, path) if self.notes_named(naming.phrase) == [path]
-        ]
+        keys = (entity_key(naming.name) for naming in names.of_note(self.space.db, path))
+        own = [key for key in keys if self.notes_named(key) == [path]]
         return Entity(note_key(path), row.title, frozenset([note_key(path), *own]), row)
 
     def _text_now(self, note: str) -> str | None:
@@ -140,7 +136,7 @@ class GraphView:
         claims = [
             self._refreshed(claim) for claim in self.readable(facts.with_subject(self.space.memory, subject.keys))
         ]
-        claims = [claim for claim in claims if self._as_of is None or claim.valid_from <= self._as_of]
+        claims = [c for c in claims if c.valid_from <= self._horizon or (self._as_of is None and not c.dated)]
         standing = [claim for claim in claims if claim.retired_at is None or claim.retired_at > (self._as_of or 1e18)]
         found = []
         for claim in claims:
@@ -156,12 +152,19 @@ class GraphView:
         return found
 
     def _refreshed(self, claim: Claim) -> Claim:
-        # A header's evidence is its values, which YAML may have spread over lines.
-        said = claim.object if claim.kind == "header" else claim.evidence
-        if claim.retired_at is not None or self.still_says(claim.note, said):
+        if claim.retired_at is not None or self._is_still_said(claim):
             return claim
         row = self.row(claim.note)
         return claim._replace(retired_at=max(claim.valid_from, row.modified if row else self.space.clock()))
+
+    def _is_still_said(self, claim: Claim) -> bool:
+        """A note may have changed since the last sleep, and what it no longer says isn't served."""
+        if (now := self._text(claim.note)) is None:
+            return True
+        if claim.kind == "header":  # YAML may have spread its values over lines
+            holding = self.scope._replace(own_fields=((claim.evidence.partition(": ")[0], claim.object),))
+            return notes.at(self.space.db, holding, claim.note) is not None
+        return f" {' '.join(claim.evidence.rstrip('…').casefold().split())} " in f" {now} "
 
     def _stated(self, claim: Claim) -> float:
         """For the present, only what the notes say now counts, so that a graph built afresh would agree."""
@@ -170,14 +173,13 @@ class GraphView:
 
     def _agree(self, claim: Claim, other: Claim) -> bool:
         """`Bergen` agrees with `Bergen, Norway`, and a sentence that gives two values with itself."""
-        ours, theirs = set(claim.object_key.split()), set(other.object_key.split())
+        ours, theirs = claim.object_key.split(), other.object_key.split()
         is_same = self.entity(claim.object_key, "") == self.entity(other.object_key, "")
         together = (claim.note, claim.evidence) == (other.note, other.evidence)
         return (
             is_same
             or together
-            or ours <= theirs
-            or theirs <= ours
+            or ours[: len(theirs)] == theirs[: len(ours)]
             or (claim.object_is_name != other.object_is_name and claim.kind == "sentence")
         )
 

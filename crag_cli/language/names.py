@@ -61,6 +61,9 @@ def name_end(clause: Clause, start: int) -> int:
         token, previous = tokens[index], tokens[index - 1]
         gap = clause.text[previous.end : token.start]
         after_initial = len(previous.key) <= 2 and previous.is_capitalised and gap.strip() == "."
+        if gap == "." and token.text.islower() and not token.in_link:  # Node.js
+            end = index + 1
+            continue
         if token.in_link or previous.key.endswith("'s") or not (after_initial or gap.strip() in ("", "-", "'", "’")):
             break
         if token.is_capitalised and token.key != "i":

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-_END = re.compile(r"""[.!?]+["'”’)\]*_]*(?=\s+(?:>\s*)*[^\sa-z,;:)>])|[。！？]""")
+_END = re.compile(r"""[.!?]+["'”’)\]*_]*(?=\s+(?:>\s*)*(?:[^\sa-z,;:)>]|[a-z]+[A-Z])|[ \t]*[\r\n])|[。！？]""")
 _UNBREAKABLE = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()]*\)|`[^`]*`|\([^()]{0,200}\)")
 _ABBREVIATION = re.compile(
     r"(?<![\w'’°])(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Bros|No|Nos|Vol|Fig|Gen|Lt"
-    r"|Col|Capt|Rev|Hon|vs?|cf|ca?|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)$"
+    r"|Col|Capt|Rev|Hon|vs?|cf|ca?|approx|etc|al|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)$"
 )
 
 

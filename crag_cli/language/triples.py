@@ -7,7 +7,7 @@ from typing import NamedTuple
 from crag_cli.language import lexicon
 from crag_cli.language.clause import Clause
 from crag_cli.language.names import Span, name_end, text_of
-from crag_cli.language.relations import Relations
+from crag_cli.language.relations import Relation, Relations
 
 IS_A = "is a"
 
@@ -40,9 +40,10 @@ _NOT_IN_A_NAME = lexicon.FUNCTION_WORDS | {
 }
 _MOVING = ("moved", "relocated")
 _LONGEST_OBJECT = 7
-_SINCE = re.compile(
-    r"\b(?:since|as of)\s+((?:\d{1,2} )?(?:[A-Z][a-z]+ (?:\d{1,2}, )?)?\d{4}(?:-\d\d-\d\d)?)", re.IGNORECASE
-)
+_DATE = r"((?:\d{1,2} )?(?:[A-Z][a-z]+ (?:\d{1,2}, )?)?\d{4}(?:-\d\d-\d\d)?)"
+_SINCE = re.compile(rf"\b(?:since|as of|from|(?:moved|relocated) to .*? (?:in|on))\s+{_DATE}", re.IGNORECASE)
+_ROLE = re.compile(r" is the (?P<role>[a-z]+(?: [a-z]+)?) of ")
+_OWNED = re.compile(r"(?P<owner>.+)['’]s (?P<key>[a-z]+(?: [a-z]+)?) is (?P<value>[^,;]+?)\.?")
 
 
 class Triple(NamedTuple):
@@ -66,9 +67,13 @@ def triples_in(sentence: Clause, relations: Relations) -> Iterator[Triple]:
     if sentence.text.rstrip("*_ ").endswith(("?", ":")) or len(sentence.keys) > 80 or is_framed:
         return
     is_sentence = sentence.text.rstrip("*_ ").endswith((".", "!")) or bool({"he", "she"} & set(sentence.subject))
+    since = found[1] if (found := _SINCE.search(sentence.text)) else ""
+    if since:  # `has lived in Oslo since 2020` still does
+        sentence = Clause(re.sub(r"\bhas (live|reside|work|report)e?d\b", r"\1s", sentence.text))
+    if owned := _owned(sentence, relations):
+        yield owned
     if not subject_of(sentence) and " and " not in sentence.text:
         return
-    since = found[1] if (found := _SINCE.search(sentence.text)) else ""
     for start, end, borrows in sentence.parts() or [(0, len(sentence.text), False)]:
         if start and not borrows and not sentence.text[:start].rstrip().endswith(("and", ";")):
             return
@@ -113,26 +118,12 @@ def _predications(clause: Clause, relations: Relations, is_sentence: bool) -> It
         return
     known = relations.within(keys, verb, min(len(keys), head + 4))
     relation = next((r for r in known if r.start in (verb, head, head + (keys[head] in lexicon.ARTICLES))), None)
-    if relation and (
-        relation.start == verb or keys[verb] == "has" or _needs_copula(keys[relation.start : relation.end])
-    ):
-        is_past = keys[verb] == "was" and not re.search(
-            r"born|died|founded|released|published|directed|written", relation.name
-        )
-        wording = keys[relation.start : relation.end]
-        if (
-            relation.start == verb
-            and _is_participle(wording[0])
-            and wording[-1] in ("to", "by")
-            and wording[0] not in _MOVING
-        ):
-            return  # `Issues related to hiring` has no verb
-        if wording[0] in _MOVING and (keys[0] == "the" or any(map(lexicon.is_quantity, keys))):
-            return  # a thing that was moved, or someone's past
-        for text, is_name in _objects(
-            clause, relation.end, any_words=not relation.single or relation.name.endswith(("at", "s"))
-        ):
-            yield ("was " * is_past + relation.name, text, is_name, relation.single and not is_past)
+    wording = keys[relation.start : relation.end] if relation else ()
+    if relation and (relation.start == verb or keys[verb] == "has" or _needs_copula(wording)):
+        yield from _of_a_known_relation(clause, verb, relation)
+    elif keys[verb] == "is" and (role := _ROLE.search(clause.text)) and keys[verb + 1 : verb + 2] == ("the",):
+        holders = _objects(clause, keys.index("of", verb) + 1, any_words=False)
+        yield from ((f"{role['role']} of", text, True, False) for text, is_name in holders if is_name)
     elif keys[verb] in ("is", "was") and keys[head] in ("a", "an"):
         yield from _description(clause, head + 1, relations, IS_A if keys[verb] == "is" else "was a")
     elif is_sentence and _is_sure_verb(keys, verb, head):
@@ -140,6 +131,35 @@ def _predications(clause: Clause, relations: Relations, is_sentence: bool) -> It
         for text, is_name in _objects(clause, end, any_words=False) if head == verb or end > head + 1 else []:
             if is_name and _ends_there(clause, text):
                 yield " ".join(keys[head:end]), text, True, False
+
+
+def _of_a_known_relation(clause: Clause, verb: int, relation: Relation) -> Iterator[tuple[str, str, bool, bool]]:
+    keys = clause.keys
+    wording = keys[relation.start : relation.end]
+    if wording[0] in _MOVING:
+        if keys[0] == "the":  # a thing that was moved lives nowhere
+            return
+    elif relation.start == verb and _is_participle(wording[0]) and wording[-1] in ("to", "by"):
+        return  # `Issues related to hiring` has no verb
+    is_past = keys[verb] == "was" and not re.search(
+        r"born|died|founded|released|published|directed|written", relation.name
+    )
+    for text, is_name in _objects(clause, relation.end, any_words=not relation.single):
+        yield "was " * is_past + relation.name, text, is_name, relation.single and not is_past
+
+
+def _owned(sentence: Clause, relations: Relations) -> Triple | None:
+    """`Ila's manager is Bo`, for the nouns that are known to have one value."""
+    found = _OWNED.fullmatch(sentence.text)
+    relation = relations.named(found["key"].split()) if found else None
+    if not found or not relation or not relation.single:
+        return None
+    owner, value = Clause(found["owner"]), Clause(found["value"])
+    if not (owner.keys and value.keys) or name_end(owner, 0) != len(owner.keys):
+        return None
+    is_name = name_end(value, 0) == len(value.keys)
+    is_exact = is_name or (len(value.keys) <= 3 and bool(re.search(r"[\d@]", value.keys[0] + value.keys[-1])))
+    return Triple(found["owner"], found["key"], found["value"], is_name, True) if is_exact else None
 
 
 def _is_sure_verb(keys: tuple[str, ...], verb: int, head: int) -> bool:
@@ -207,7 +227,7 @@ def _is_whole(clause: Clause, end: int) -> bool:
 def _ends_there(clause: Clause, name: str) -> bool:
     """With a verb that isn't known, more words after the name may change what it means."""
     rest = clause.text[clause.text.rfind(name) + len(name) :]
-    return not re.search(r"\w", rest) or bool(re.match(r"[*_]*(?:,| in \d| on \d| and )", rest))
+    return not re.search(r"\w", rest) or bool(re.match(r"[*_]*(?:,| (?:in|on|from|until) \d| and )", rest))
 
 
 def _phrase_end(clause: Clause, start: int, with_commas: bool) -> int:
@@ -247,7 +267,11 @@ def _ends_a_phrase(clause: Clause, start: int, index: int) -> bool:
     if word == "of" or (word in lexicon.ARTICLES and keys[index - 1] == "of"):
         return index == start
     opens_more = (word.endswith(("ing", "ly")) or _is_participle(word)) and (not after or after in _NOT_IN_A_NAME)
-    return word in _NOT_IN_A_NAME or word == "too" or (index > start and opens_more and token.text.islower())
+    return (
+        word in _NOT_IN_A_NAME
+        or word == "too"
+        or (index > start and after != "of" and opens_more and token.text.islower())
+    )
 
 
 def _is_break(clause: Clause, index: int) -> bool:

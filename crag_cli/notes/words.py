@@ -58,3 +58,8 @@ def identifier_parts(text: str) -> list[str]:
     """The words inside camelCase identifiers, which the index would otherwise keep whole."""
     identifiers = re.findall(r"\b[A-Za-z][a-z]+(?:[A-Z]+[a-z]*)+\b", text)
     return [part for name in identifiers for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def entity_key(name: str) -> str:
+    """As `phrase`, but C, C++ and C# stay three things."""
+    return phrase(name) + "".join(re.findall(r"(?<=\w)(?:\+\+|#)$", name.strip()))

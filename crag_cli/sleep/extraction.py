@@ -42,7 +42,9 @@ def extract(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Extractio
     titles = _seek_titles(space, rows)
     hashes, extracted = files.hashes(space.db), mentions.extracted(space.memory)
     settings = space.settings
-    reading = hashlib.sha256(repr((_RULES_VERSION, settings.relations, settings.hemispheres)).encode()).hexdigest()[:8]
+    reading = hashlib.sha256(
+        repr((_RULES_VERSION, settings.relations, settings.graph, settings.hemispheres)).encode()
+    ).hexdigest()[:8]
     with transaction(space.memory):
         for path in extracted.keys() - rows.keys():
             done.facts_retired += facts.replace(space.memory, path, [], space.clock())[1]
@@ -90,7 +92,7 @@ def _read(
         note = parse(row.path, decode(data).text.replace("\0", " "))
     except (OSError, NotTextError):
         return None
-    reading = NoteReading(note, row, relations, partial(confidences.get, space.memory, row.path))
+    reading = NoteReading(note, row, relations, space.settings.graph, partial(confidences.get, space.memory, row.path))
     since = _changed_at(row) if was_read else row.date
     return digest_of(data), list(reading.claims(since)), reading.mentions(titles)
 

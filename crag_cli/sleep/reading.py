@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from crag_cli.catalog.notes import NoteRow
+from crag_cli.config import Graph
 from crag_cli.language import names, triples
 from crag_cli.language.clause import Clause
 from crag_cli.language.relations import Relations
@@ -12,14 +13,25 @@ from crag_cli.language.triples import Triple
 from crag_cli.memory.confidences import Sureness
 from crag_cli.memory.facts import Claim, note_key
 from crag_cli.memory.mentions import Mention
-from crag_cli.notes.fields import FILING_KEYS, split_list, texts, timestamp
+from crag_cli.notes.fields import DATE_KEYS, FILING_KEYS, split_list, texts, timestamp
 from crag_cli.notes.header_edit import entry_named
 from crag_cli.notes.note import Note
 from crag_cli.notes.plain import OPAQUE, plain, shorten
 from crag_cli.notes.resolve import stem
-from crag_cli.notes.words import fold, phrase, words
+from crag_cli.notes.words import entity_key, fold, phrase, words
 
-_NO_FACTS = {*FILING_KEYS, "id", "aliases", "alias", "summary", "description", "desc", "cssclasses", "collapsed"}
+_NO_FACTS = {
+    *FILING_KEYS,
+    *DATE_KEYS,
+    "id",
+    "aliases",
+    "alias",
+    "summary",
+    "description",
+    "desc",
+    "cssclasses",
+    "collapsed",
+}
 _OF_PEOPLE = {"lives in", "born in", "born on", "works at", "reports to", "married to"}
 _LONGEST_VALUE = 10
 # Prose can be misread, and a field hardly can.
@@ -29,13 +41,22 @@ _PERSON = 0.95
 
 class NoteReading:
     def __init__(
-        self, note: Note, row: NoteRow, relations: Relations, sureness: Callable[[Sequence[str]], Sureness | None]
+        self,
+        note: Note,
+        row: NoteRow,
+        relations: Relations,
+        graph: Graph,
+        sureness: Callable[[Sequence[str]], Sureness | None],
     ) -> None:
         self._note, self._row, self._relations, self._sureness = note, row, relations, sureness
-        said = [s for s in statements_of(note) if s.kind != "block" and len(s.text) < 2000]
+        self._graph = graph
+        # A meeting's or a day's note speaks of that day, whenever it was last touched.
+        day = timestamp(note.value("date")) or timestamp(stem(note.path))
+        self._day = day if day and day <= row.modified else None
+        said = [s for s in statements_of(note) if s.kind != "block" and len(s.text) < 2000 and "~~" not in s.text]
         self._statements = [part for whole in said for part in (whole, *sentences_in(note, whole))]
         title = re.sub(r" \([^()]*\)$", "", note.title)
-        self._own_names = {phrase(name) for name in (note.title, title, stem(note.path), *note.aliases)}
+        self._own_names = {entity_key(name) for name in (note.title, title, stem(note.path), *note.aliases)}
         # `Mara` and `Lind` stand for the first full name in the note that has them.
         self._full_names = dict.fromkeys(_ends(title), title)
         subjects = [statement.clause.subject for statement in said if statement.kind == "sentence"]
@@ -124,6 +145,7 @@ class NoteReading:
         )
 
     def _claim(self, statement: Statement, triple: Triple, since: float) -> Claim:
+        triple = self._in_one_form(triple)
         subject, subject_key = (
             self._named(triple.subject, triple.predicate in _OF_PEOPLE) if triple.subject else (self._note.title, "")
         )
@@ -135,7 +157,7 @@ class NoteReading:
             else (plain(triple.object), phrase(plain(triple.object)))
         )
         merged = self._sureness(statement.clause.keys)
-        dated = _date(triple.since) or (merged.at if merged else None)
+        dated = _date(triple.since) or (merged.at if merged else self._day)
         return Claim(
             subject_key=subject_key,
             predicate=triple.predicate.replace(" ", "_"),
@@ -155,6 +177,15 @@ class NoteReading:
             valid_from=dated or since,
         )
 
+    def _in_one_form(self, triple: Triple) -> Triple:
+        """`Ila leads Harbor` and Harbor's `lead: Ila` both become `Harbor is led by Ila`, and so can conflict."""
+        inverse, same = self._graph.inverses.get(triple.predicate), self._graph.same_as.get(triple.predicate)
+        if inverse and triple.object_is_name:
+            subject, object_ = triple.object, triple.subject or self._note.title
+            relation = self._relations.named(words(inverse))
+            return Triple(subject, inverse, object_, True, bool(relation and relation.single), triple.since)
+        return triple._replace(predicate=same or triple.predicate)
+
     def _named(self, typed: str, is_personal: bool = False) -> tuple[str, str]:
         """A name as it is shown, and its key. A link's key is the name of its target."""
         shown = _shown(typed)
@@ -162,13 +193,13 @@ class NoteReading:
             sides = (link[1] or link[2]).replace("\\|", "|").split("|")
             target = next((side for side in sides if side != shown), sides[0])
             # A link to a heading names that part, and not the whole note.
-            return shown, ("" if "#" in target else phrase(stem(target.replace("%20", " ")))) or phrase(shown)
+            return shown, ("" if "#" in target else entity_key(stem(target.replace("%20", " ")))) or entity_key(shown)
         full = self._full_names.get(phrase(shown), shown)
         if phrase(shown) not in self._own_names and (
             is_personal or (self._is_person and phrase(full) in self._own_names)
         ):
             shown = full
-        return shown, phrase(shown)
+        return shown, entity_key(shown)
 
 
 def _shown(typed: str) -> str:

@@ -118,7 +118,7 @@ def test_query_joins_patterns(slept):
     with pytest.raises(CragError, match="Did you mean lives_in"):
         vault.graph_query("? lifes_inn ?")
     with pytest.raises(CragError, match="three terms"):
-        vault.graph_query("Mara Lind lives_in ?")
+        vault.graph_query("Harbor ?")
 
 
 def test_path_goes_through_facts_links_and_mentions(slept):
@@ -154,3 +154,34 @@ def test_a_move_keeps_a_facts_start_and_a_purge_erases_it(slept, root):
     assert [path for path in root.rglob("*") if path.is_file() and b"bergen" in path.read_bytes().lower()] == []
     vault.sleep()
     assert vault.graph_about("Mara Lind").path is None
+
+
+def test_a_days_note_keeps_its_day_and_york_is_not_new_york(slept):
+    files = {
+        "a.md": "---\ndate: 2020-01-01\nupdated: 2025-01-01\n---\nIla lives in York.",
+        "2024-01-01.md": "Ila lives in New York. Ila lives in Tokyo from January 2999.",
+    }
+    vault = slept(files)
+    assert homes(vault, "Ila") == homes(vault, "Ila", as_of=TODAY) == [("New York", "current")]
+
+
+def test_three_ways_to_name_a_lead_are_one_relation(slept):
+    files = {
+        "Falcon.md": "---\nupdated: 2021-01-01\nlead: Ula Vik\n---\n",
+        "2023-01-01.md": "Falcon is led by Ana Ruiz.",
+        "2024-01-01.md": "Bo Chen leads Falcon.",
+    }
+    vault = slept(files)
+    assert [a.facts[0].object for a in vault.graph_query("Falcon lead ?").answers] == ["Bo Chen"]
+    assert len(vault.graph_query("? led_by Bo Chen").answers) == 1
+
+
+def test_an_edited_header_is_not_served_before_the_next_sleep(slept, write):
+    vault = slept({"Falcon.md": "---\nstatus: active\nphase: one\n---\n"})
+    write({"Falcon.md": "---\nstatus: inactive\nphase: one\n---\n"})
+    assert vault.graph_about("Falcon").properties == {"phase": ["one"]}
+
+
+def test_symbols_tell_names_apart(slept):
+    vault = slept({"C.md": "C++ is maintained by Al Ek. C# is maintained by Jo Ma."})
+    assert [fact.object for fact in vault.graph_about("C#").facts] == ["Jo Ma"]
