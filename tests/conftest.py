@@ -56,6 +56,8 @@ def _own_environment(monkeypatch):
 def embedder(monkeypatch):
     fake = FakeEmbedder()
     monkeypatch.setattr(workspace, "load_embedder", lambda *_, **__: fake)
+    # Another test may be downloading the real model meanwhile, and `status` must not see it arrive.
+    monkeypatch.setattr(workspace, "model_files", lambda *_, **__: [])
     return fake
 
 
