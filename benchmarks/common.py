@@ -1,6 +1,7 @@
 """What the benchmarks share: running the installed command, and unpacking a data set."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -22,3 +23,8 @@ def unpacked(data_set: Path, scratch: Path) -> Path:
             archive.extractall(vault, filter="data")
         crag(vault, "init")
     return vault
+
+
+def copied(vault: Path, folder: Path) -> Path:
+    """A copy to change, with its databases."""
+    return Path(shutil.copytree(vault, folder / vault.name))

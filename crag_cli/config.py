@@ -1,136 +1,17 @@
-"""Settings: configs/default.toml overlaid by the vault's .crag/config.toml, checked key by key."""
+"""Reading the settings: configs/default.toml overlaid by the vault's .crag/config.toml, checked key by key."""
 
 import math
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from crag_cli.bundled import bundled
 from crag_cli.disk import reason
 from crag_cli.errors import CragError, did_you_mean
 from crag_cli.notes.encoding import NotTextError, decode
+from crag_cli.settings import Settings
 
 CONFIG_FILE = ".crag/config.toml"
-
-Hemisphere = Literal["work", "life", "coding", "kernel"]
-HEMISPHERES: tuple[str, ...] = get_args(Hemisphere)
-
-Count = Annotated[int, 1, math.inf]
-Whole = Annotated[int, 0, math.inf]
-Share = Annotated[float, 0, 1]
-Weight = Annotated[float, 0, math.inf]
-
-
-class Notes(NamedTuple):
-    ignore: list[str]
-    template_folders: list[str]
-    link_order: Literal["auto", "target-first", "label-first"]
-    max_megabytes: Count
-
-
-class Chunks(NamedTuple):
-    size: Annotated[int, 200, 20_000]
-    overlap: Whole
-
-
-class Listings(NamedTuple):
-    enabled: bool
-    max_rows: Count
-
-
-class Embedding(NamedTuple):
-    model: str
-    file: str
-    window: Annotated[int, 16, 32_768]
-    catch_up_chunks: Whole
-
-
-class Weights(NamedTuple):
-    keyword: Weight
-    names: Weight
-    map: Weight
-    semantic: Weight
-    temporal: Weight
-
-
-class Hop(NamedTuple):
-    seeds: Whole
-    rare: Count
-    weight: Weight
-
-
-class Search(NamedTuple):
-    fusion: Literal["weighted", "rrf"]
-    rrf_k: Count
-    candidates: Count
-    half_life_days: Count
-    sink: Share
-    min_similarity: Share
-    good_similarity: Share
-    good_coverage: Share
-    weights: Weights
-    hop: Hop
-
-
-class Writing(NamedTuple):
-    stamp: bool
-    owner: str
-    inbox: str
-    duplicate_similarity: Share
-
-
-class Schema(NamedTuple):
-    types: list[str]
-    statuses: list[str]
-    category_types: dict[str, str]
-
-
-class Trust(NamedTuple):
-    promote_after: Count
-    tolerance: Share
-
-
-class Confidence(NamedTuple):
-    owner: Share
-    trusted: Share
-    established: Share
-    new: Share
-    unrecorded: Share
-
-
-class Merge(NamedTuple):
-    half_life_days: Count
-    confidence: Confidence
-
-
-class Relations(NamedTuple):
-    single_valued: list[str]
-    many_valued: list[str]
-    single_fields: list[str]
-    many_fields: list[str]
-
-
-class Graph(NamedTuple):
-    conflicts: Literal["highest_confidence", "most_recent", "source_priority", "temporal_context"]
-    source_priority: list[str]
-    same_as: dict[str, str]
-    inverses: dict[str, str]
-
-
-class Settings(NamedTuple):
-    state_dir: str
-    hemispheres: dict[str, Hemisphere]
-    notes: Notes
-    chunks: Chunks
-    listings: Listings
-    embedding: Embedding
-    search: Search
-    writing: Writing
-    schema: Schema
-    trust: Trust
-    merge: Merge
-    relations: Relations
-    graph: Graph
 
 
 def load_settings(root: Path) -> Settings:
@@ -138,6 +19,8 @@ def load_settings(root: Path) -> Settings:
     settings: Settings = _section(Settings, defaults, _read(root / CONFIG_FILE), "")
     if settings.chunks.overlap * 4 > settings.chunks.size:
         raise _invalid("chunks.overlap", "at most a quarter of chunks.size", settings.chunks.overlap)
+    if list(settings.energy.states) != sorted(settings.energy.states, reverse=True):
+        raise _invalid("energy.states", "in falling order from optimal to critical", list(settings.energy.states))
     return settings
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from crag_cli.errors import CragError
 
 _BUSY_SECONDS = 30
+_LIGHT_MILLISECONDS = 500
 _HINTS = {
     sqlite3.SQLITE_BUSY: "Another crag process is writing. Run the command again when it has finished.",
     sqlite3.SQLITE_FULL: "Free some disk space, then run the command again.",
@@ -62,15 +63,39 @@ def snapshot(db: sqlite3.Connection) -> Iterator[None]:
         db.rollback()
 
 
+@contextmanager
+def light_transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """For bookkeeping that a reader mustn't wait on: it isn't flushed, and soon gives way to another writer."""
+    (synchronous,) = db.execute("PRAGMA synchronous").fetchone()
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute(f"PRAGMA busy_timeout = {_LIGHT_MILLISECONDS}")
+    try:
+        with transaction(db):
+            yield
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        db.execute(f"PRAGMA synchronous = {synchronous}")
+
+
+def shrink(db: sqlite3.Connection) -> int:
+    """Give the disk back the free pages, once they are a quarter of the file. Returns the bytes freed."""
+    free, pages, size = (db.execute(f"PRAGMA {n}").fetchone()[0] for n in ("freelist_count", "page_count", "page_size"))
+    if free * 4 < pages:
+        return 0
+    db.execute("VACUUM")
+    return int(free * size)
+
+
 def scrub(db: sqlite3.Connection) -> None:
     """Rewrite the database and empty its log, so that deleted rows leave no trace in either file."""
     db.execute("VACUUM")
     db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def is_sound(db: sqlite3.Connection) -> bool:
+def is_sound(db: sqlite3.Connection, *, thoroughly: bool = False) -> bool:
+    """`thoroughly` also compares each index with its table."""
     try:
-        return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+        return bool(db.execute(f"PRAGMA {'integrity' if thoroughly else 'quick'}_check(1)").fetchone()[0] == "ok")
     except sqlite3.DatabaseError:
         return False
 
@@ -84,11 +109,13 @@ def is_read_only(error: sqlite3.Error) -> bool:
 
 
 @contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    """Turn the failure of a database in `folder` into a CragError."""
+def explained(folder: Path, *, corruption: bool = True) -> Iterator[None]:
+    """Turn the failure of a database in `folder` into a CragError. Its `corruption` can be left to the caller."""
     try:
         yield
     except sqlite3.Error as error:
+        if is_corrupt(error) and not corruption:
+            raise
         hint = _HINTS.get(_primary_code(error), "Check the folder and its disk, or set state_dir to another.")
         raise CragError("database", f"A database in {folder} failed: {error}.", hint) from error
 

@@ -36,10 +36,26 @@ class RefusedError(CragError):
         super().__init__("refused", message, hint)
 
 
+class ThrottledError(CragError):
+    """The agent has drained the vault's energy, and may call again in `retry_after` seconds."""
+
+    exit_code = 4
+
+    def __init__(self, retry_after: int) -> None:
+        message = "This agent has made so many calls that it drained the vault's energy, and is throttled."
+        super().__init__("throttled", message, f"Stop the loop, and try again in {retry_after} seconds.")
+        self.retry_after = retry_after
+
+
 def did_you_mean(typed: str, known: Iterable[str]) -> str:
     """A sentence that offers the known names closest to a mistyped one, or "" when none is close."""
+    names = closest(typed, list(known), 60)
+    return f"Did you mean {' or '.join(names)}?" if names else ""
+
+
+def closest(typed: str, known: list[str], least: int) -> list[str]:
+    """Up to three names that are at least `least` percent like the typed one."""
     from rapidfuzz import fuzz, process
 
-    close = process.extract(typed, list(known), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=60)
-    names = [name for name, score, _ in close[:3] if score >= close[0][1] - 10]
-    return f"Did you mean {' or '.join(names)}?" if names else ""
+    close = process.extract(typed, known, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=least)
+    return [name for name, score, _ in close[:3] if score >= close[0][1] - 10]

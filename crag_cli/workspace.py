@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, TypeVar
 
 from crag_cli.catalog import store
 from crag_cli.catalog.scope import Scope
-from crag_cli.config import Embedding, load_settings
+from crag_cli.config import load_settings
 from crag_cli.db import is_corrupt, is_read_only, is_sound
 from crag_cli.errors import CragError
 from crag_cli.guard.actor import Actor, actor_named, level_of
 from crag_cli.models.embedder import ModelUnavailableError
 from crag_cli.models.files import model_files
+from crag_cli.settings import Embedding
 
 if TYPE_CHECKING:
     from crag_cli.catalog.matrix import Matrix
@@ -28,6 +29,8 @@ Result = TypeVar("Result")
 
 # Called with the name of a step, how much of it is done, and its total.
 Progress = Callable[[str, int, int], None]
+# Gives the time in seconds since the epoch.
+Clock = Callable[[], float]
 
 
 def _quietly(step: str, done: int, total: int) -> None:
@@ -70,15 +73,27 @@ def load_embedder(settings: Embedding, root: Path, *, download: bool) -> Embedde
     return OnnxEmbedder(weights, tokenizer, settings.window)
 
 
+class memory_optional:
+    """Around what a read can do without, when memory.db is damaged, full or busy."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        return isinstance(error, sqlite3.DatabaseError) or getattr(error, "code", "") == "corrupt_memory"
+
+
 class Workspace:
-    def __init__(self, root: Path, actor: str | None = None, progress: Progress | None = None) -> None:
+    def __init__(
+        self, root: Path, actor: str | None = None, progress: Progress | None = None, clock: Clock | None = None
+    ) -> None:
         self.progress = progress or _quietly
         self.root = root
         self.settings = load_settings(root)
         self.state_dir = root / os.path.expanduser(self.settings.state_dir)
         self.actor = actor_named(actor)
         self.approving: int | None = None
-        self.clock: Callable[[], float] = time.time
+        self.clock = clock or time.time
         self.read_only = False
         self._memory: sqlite3.Connection | None = None
         self._db: sqlite3.Connection | None = None
@@ -114,12 +129,9 @@ class Workspace:
         """Whether there is a graph to read. Search goes on without one if memory.db is damaged."""
         from crag_cli.memory import mentions
 
-        try:
+        with memory_optional():
             return mentions.any_extracted(self.memory)
-        except (CragError, sqlite3.DatabaseError) as error:
-            if isinstance(error, CragError) and error.code != "corrupt_memory":
-                raise
-            return False
+        return False
 
     def require_writable(self) -> None:
         if self._is_read_only():

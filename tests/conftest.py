@@ -2,7 +2,9 @@ import json
 import os
 import subprocess
 import sys
+import time
 import zlib
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +38,17 @@ class FakeEmbedder:
         return vector / np.linalg.norm(vector)
 
 
+class Clock:
+    def __init__(self):
+        self.now = time.time()
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span).total_seconds()
+
+
 class Run(NamedTuple):
     code: int
     out: str
@@ -62,6 +75,11 @@ def embedder(monkeypatch):
 
 
 @pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
 def root(tmp_path):
     folder = tmp_path.resolve() / "vault"
     (folder / ".crag").mkdir(parents=True)
@@ -85,11 +103,11 @@ def open_vault(root, write):
     """Open the test's vault with the real model, after saving `files` and `config`."""
     opened = []
 
-    def open_vault(files=None, config=None, actor=None):
+    def open_vault(files=None, config=None, actor=None, clock=None):
         write(files or {})
         if config is not None:
             write({".crag/config.toml": config})
-        opened.append(Vault.open(root, actor))
+        opened.append(Vault.open(root, actor, clock=clock))
         return opened[-1]
 
     yield open_vault

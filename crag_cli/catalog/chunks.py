@@ -52,6 +52,11 @@ def get(db: Connection, chunk_id: int) -> ChunkRow | None:
     return ChunkRow(*row[1:]) if row else None
 
 
+def body_of(db: Connection, note_id: int) -> list[ChunkRow]:
+    rows = db.execute("SELECT * FROM chunks WHERE id BETWEEN ? AND ? AND part = 'body'", id_range(note_id))
+    return [ChunkRow(*row[1:]) for row in rows]
+
+
 def history_ids(db: Connection) -> set[int]:
     return {chunk_id for (chunk_id,) in db.execute("SELECT id FROM chunks WHERE part = 'history'")}
 

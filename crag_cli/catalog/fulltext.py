@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from sqlite3 import Connection
+from sqlite3 import Connection, DatabaseError
 
 from crag_cli.catalog.chunks import ID_BITS, ChunkRow, id_range
 from crag_cli.catalog.scope import Scope
@@ -54,6 +54,23 @@ def recount(db: Connection, changes: Counter[str]) -> None:
 
 def compact(db: Connection) -> None:
     db.execute("INSERT INTO fulltext (fulltext) VALUES ('optimize')")
+
+
+def merge_some(db: Connection) -> bool:
+    """A short step of `compact`. Returns whether it found anything to merge."""
+    before = db.total_changes
+    db.execute("INSERT INTO fulltext (fulltext, rank) VALUES ('merge', -500)")
+    return db.total_changes - before > 1
+
+
+def mend(db: Connection) -> bool:
+    """Build the index again from the text that it holds, if the two disagree. Returns whether they did."""
+    try:
+        db.execute("INSERT INTO fulltext (fulltext) VALUES ('integrity-check')")
+    except DatabaseError:
+        db.execute("INSERT INTO fulltext (fulltext) VALUES ('rebuild')")
+        return True
+    return False
 
 
 def ranked(db: Connection, scope: Scope, match: str) -> Iterator[tuple[int, float]]:

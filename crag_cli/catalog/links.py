@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 from sqlite3 import Connection
@@ -114,6 +115,19 @@ def sources_with_keys(db: Connection, scope: Scope, keys: Iterable[str]) -> list
 
 def out_of(db: Connection, scope: Scope, path: str) -> list[LinkRow]:
     return _select(db, scope, "n.path = ?", [path])
+
+
+def unresolved(db: Connection, path: str) -> list[LinkRow]:
+    return _select(db, Scope(OWNER), "n.path = ? AND +target_id IS NULL", [path])
+
+
+def habits(db: Connection) -> Counter[str]:
+    """How many of the links between notes are markdown, piped wikilinks, or wikilinks by a title or a file name."""
+    rows = db.execute(
+        """SELECT CASE WHEN form != 'wiki' THEN form WHEN side != 'only' THEN 'piped' WHEN by_alias THEN 'title'
+        ELSE 'file' END, count(*) FROM meant_links WHERE target_id NOT NULL GROUP BY 1"""
+    )
+    return Counter(dict(rows))
 
 
 def into(db: Connection, scope: Scope, path: str) -> list[LinkRow]:

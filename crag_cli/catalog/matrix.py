@@ -11,6 +11,8 @@ import numpy as np
 from crag_cli.catalog import chunks, vectors
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from crag_cli.models.embedder import Vectors
 
 
@@ -19,15 +21,20 @@ def pack(windows: Vectors) -> bytes:
     return bytes(np.rint(windows * scale).astype(np.int8).tobytes())
 
 
+def unpacked(data: bytes, count: int) -> Vectors:
+    """`count` unit vectors."""
+    rows = np.frombuffer(data, dtype=np.int8).reshape(count, -1 if count else 0).astype(np.float32)
+    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+    return rows
+
+
 class Matrix:
     """One row per window, grouped by note."""
 
     def __init__(self, db: Connection) -> None:
         stored = vectors.of_chunks(db)
         self._chunk_ids = np.repeat([row[0] for row in stored], [row[1] for row in stored]).astype(np.int64)
-        packed = np.frombuffer(b"".join(row[2] for row in stored), dtype=np.int8)
-        self._rows = packed.reshape(len(self._chunk_ids), -1 if stored else 0).astype(np.float32)
-        self._rows /= np.sqrt(np.einsum("ij,ij->i", self._rows, self._rows))[:, None]
+        self._rows = unpacked(b"".join(row[2] for row in stored), len(self._chunk_ids))
         self._is_history = np.isin(self._chunk_ids, list(chunks.history_ids(db)))
         owners = self._chunk_ids >> chunks.ID_BITS
         self._starts = np.flatnonzero(np.diff(owners, prepend=-1))
@@ -54,3 +61,13 @@ class Matrix:
         ends = np.append(self._starts[1:], len(self._rows))
         places = np.flatnonzero(np.isin(self._note_ids, list(note_ids)))
         return {int(self._note_ids[n]): float((self._rows[self._starts[n] : ends[n]] @ query).max()) for n in places}
+
+    def windows(self) -> tuple[Vectors, NDArray[np.int64]]:
+        """Every row, and the id of its note."""
+        return self._rows, self._chunk_ids >> chunks.ID_BITS
+
+    def centre(self, note_id: int) -> Vectors | None:
+        """The mean direction of a note's windows."""
+        first, last = np.searchsorted(self._chunk_ids, [chunks.id_range(note_id)[0], chunks.id_range(note_id + 1)[0]])
+        total = self._rows[first:last].sum(axis=0)
+        return total / np.linalg.norm(total) if last > first else None

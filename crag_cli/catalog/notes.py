@@ -109,6 +109,18 @@ def paths(db: Connection, scope: Scope) -> dict[int, str]:
     return dict(db.execute(f"SELECT id, path FROM notes n WHERE {where}", values))
 
 
+def knowledge(db: Connection, scope: Scope) -> dict[str, str]:
+    """The hash of each note that `is_knowledge`, by path."""
+    where, values = scope.where()
+    real = "kind = 'note' AND hemisphere IS NOT 'kernel'"
+    return dict(db.execute(f"SELECT path, hash FROM notes n JOIN files USING (path) WHERE {real} AND {where}", values))
+
+
+def values_of(db: Connection, path: str, key: str) -> list[str]:
+    wanted = "SELECT value FROM fields WHERE note_id = (SELECT id FROM notes WHERE path = ?) AND +key = ?"
+    return [value for (value,) in db.execute(wanted, [path, fold(key)])]
+
+
 def listings(db: Connection, scope: Scope) -> dict[int, str]:
     """The listings in which a person has written something."""
     where, values = scope.where()

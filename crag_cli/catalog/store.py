@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from crag_cli.catalog import chunks, files, fulltext, links, meta, names, notes, vectors
+from crag_cli.catalog import chunks, files, fulltext, links, meta, names, notes, regions, vectors
 from crag_cli.db import connect, transaction
 from crag_cli.notes.problems import Flaw
 from crag_cli.notes.resolve import Name
@@ -25,7 +25,8 @@ _MIGRATIONS = [
         *fulltext.SCHEMA,
         *links.SCHEMA,
         *vectors.SCHEMA,
-    ]
+    ],
+    [*regions.SCHEMA],
 ]
 
 

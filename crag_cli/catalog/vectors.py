@@ -10,6 +10,7 @@ from crag_cli.catalog.scope import Scope
 SCHEMA = ("CREATE TABLE vectors (gist_hash BLOB PRIMARY KEY, windows INTEGER NOT NULL, data BLOB NOT NULL)",)
 
 _PENDING = "gist_hash NOT NULL AND NOT EXISTS (SELECT 1 FROM vectors v WHERE v.gist_hash = chunks.gist_hash)"
+_UNUSED = "NOT EXISTS (SELECT 1 FROM chunks c WHERE c.gist_hash = vectors.gist_hash)"
 
 
 def add(db: Connection, rows: Iterable[tuple[bytes, int, bytes]]) -> None:
@@ -35,8 +36,18 @@ def of_chunks(db: Connection) -> list[tuple[int, int, bytes]]:
     return sorted(db.execute(joined))
 
 
-def remove_unused(db: Connection) -> None:
-    db.execute("DELETE FROM vectors WHERE NOT EXISTS (SELECT 1 FROM chunks c WHERE c.gist_hash = vectors.gist_hash)")
+def count_unused(db: Connection) -> int:
+    return int(db.execute(f"SELECT count(*) FROM vectors WHERE {_UNUSED}").fetchone()[0])
+
+
+def remove_unused(db: Connection) -> int:
+    return db.execute(f"DELETE FROM vectors WHERE {_UNUSED}").rowcount
+
+
+def remove_misshapen(db: Connection) -> int:
+    """Those whose size isn't that of most. They are embedded again."""
+    usual = "SELECT length(data) / windows FROM vectors GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+    return db.execute(f"DELETE FROM vectors WHERE windows < 1 OR length(data) != windows * ({usual})").rowcount
 
 
 def remove_all(db: Connection) -> None:

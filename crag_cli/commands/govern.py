@@ -55,7 +55,7 @@ def request(
 
 @commands("review")
 def review(call: Call) -> None:
-    """List the writes and questions that wait for you, as diffs.
+    """List the writes, questions and suggestions that wait for you, as diffs.
 
     Example: crag review
     """
@@ -128,7 +128,7 @@ def _review_lines(found: Reviews, is_owner: bool) -> Iterator[str]:
         what = f"{'a question about' if one.kind == 'question' else f'{one.action} on'} {styled(one.path, 'cyan')}"
         yield f"{styled(str(one.id), 'bold')}  {what}, by {one.by}  {styled(to_the_minute(one.at), 'dim')}"
         for reason in one.reasons:
-            yield from wrapped(f"Why: {reason}.", "   ")
+            yield from wrapped(f"Why: {reason}{'' if reason.endswith('?') else '.'}", "   ")
         yield from wrapped(f"It can't be done now: {one.obstacle}", "   ") if one.obstacle else []
         yield from diff_lines(one.diff, "   ")
         yield from (

@@ -110,6 +110,7 @@ def _about_lines(found: About) -> Iterator[str]:
         "Links to": found.links_to,
         "Mentioned in": [f"{place.path}:{place.line}" for place in found.mentioned_in],
         "Related, and not linked": found.related,
+        "Used together with": found.used_with,
     }
     for label, paths in lists.items():
         if paths:

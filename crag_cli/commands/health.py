@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from crag_cli.browsing.health import Check, Status
+from crag_cli.browsing.check import Check
 from crag_cli.commands.call import Call, Commands
-from crag_cli.commands.terminal import counted, say, styled, table, wrapped
+from crag_cli.commands.terminal import counted, say, styled, table, to_the_minute, wrapped
 from crag_cli.commands.written import diff_lines, report
+from crag_cli.health.status import Status
 
 commands = Commands()
 
@@ -34,7 +35,7 @@ _SHOWN_OF_A_KIND = 20
 
 @commands("status")
 def status(call: Call) -> None:
-    """Show what is indexed, and what is still to do.
+    """Show what is indexed, the vault's energy, and what waits for sleep.
 
     Example: crag status
     """
@@ -87,12 +88,36 @@ def _status_lines(found: Status) -> Iterator[str]:
         "Links": f"{found.links:,}",
         "Problems": f"{found.problems:,} in files: run `crag check`" if found.problems else "none in files",
         "Reviews": f"{found.reviews:,} waiting: run `crag review`" if found.reviews else "none waiting",
+        **_vitals(found),
         "Actor": found.actor + (f", at trust level {found.trust_level}" if found.trust_level else ""),
         "Model": found.model,
         "Databases": found.state_dir,
         "Defaults": found.defaults,
     }
     return table((styled(label, "bold"), text) for label, text in rows.items())
+
+
+def _vitals(found: Status) -> dict[str, str]:
+    gauges, sleep = found.energy, found.sleep
+    state = styled(gauges.state, "green" if gauges.state == "optimal" else "yellow")
+    rows = {"Energy": f"{_gauge(gauges.energy)}  {state}", "Entropy": _gauge(gauges.entropy)}
+    if gauges.skipped or gauges.state != "optimal":
+        rows["Search"] = f"leaves out {', '.join(gauges.skipped)}" if gauges.skipped else "your own is not held back"
+    if gauges.throttled:
+        rows["Throttled"] = ", ".join(f"{name}, for {wait // 60 + 1} min" for name, wait in gauges.throttled.items())
+    if sleep:
+        waiting = [f"{stage} {count:,}" for stage, count in sleep.backlog.items() if count]
+        failed = [f"{counted(sleep.failures, 'failed task')} to retry"] if sleep.failures else []
+        rows["Backlog"] = ", ".join(waiting + failed) or "none"
+        due = "due: run `crag sleep`" if sleep.due else "not due"
+        rows["Sleep"] = f"in {sleep.asleep} now" if sleep.asleep else f"{due}; the next stage is {sleep.next_stage}"
+        rows["Last sleep"] = to_the_minute(sleep.last_slept) if sleep.last_slept else "never"
+    return rows
+
+
+def _gauge(points: float) -> str:
+    filled = round(points / 5)
+    return f"{'█' * filled}{styled('░' * (20 - filled), 'dim')} {points:5.1f}"
 
 
 def _check_lines(found: Check, most: int | None) -> Iterator[str]:

@@ -42,6 +42,7 @@ class About:
     links_to: list[str]
     mentioned_in: list[Place]
     related: list[str]
+    used_with: list[str]
     cluster: Summary | None
     warnings: list[str]
 
@@ -68,6 +69,7 @@ def about(view: GraphView, typed: str, *, history: bool) -> About:
         links_to=list(dict.fromkeys(rows[other].path for other, _, out in around if out)),
         mentioned_in=[Place(note, line) for note, line in sorted(places.items()) if note != path],
         related=[other for other in topics.related_to(space.memory, path) if view.row(other)] if path else [],
+        used_with=view.used_with(path) if path else [],
         cluster=_cluster(view, path) if path else None,
         warnings=view.warnings(),
     )

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from crag_cli.config import Graph
 from crag_cli.memory.facts import Claim, note_key
 from crag_cli.notes.words import fold
+from crag_cli.settings import Graph
 
 DAY = 86_400
 

@@ -14,16 +14,17 @@ _LONGEST_PATH = 6
 _MOST_VISITED = 3000
 # A path through a hub, or through a name that is everywhere, says little. So it costs more, or isn't taken.
 _HUB = 25
-_COST = {"links_to": 1.3, "mentions": 1.6}
+_COST = {"links_to": 1.3, "mentions": 1.6, "used_with": 1.8}
 # These sort things into kinds, and tie nothing to anything.
 _CLASSIFYING = ("type", "tags", "status", "categories")
+_KINDS = {"links_to": "link", "mentions": "mention", "used_with": "association"}
 
 Edge = tuple[Entity, Entity, Fact]
 
 
 @dataclass(frozen=True)
 class Route:
-    """No steps, if the two aren't connected. A step's predicate may also be links_to or mentions."""
+    """No steps, if the two aren't connected. A step's predicate may also be links_to, mentions or used_with."""
 
     start: str
     end: str
@@ -66,6 +67,8 @@ def edges_from(view: GraphView, entity: Entity) -> Iterator[Edge]:
     if not entity.row:
         return
     yield from (edge for edge in _links(view, entity) if edge[0] == entity)
+    for other_note in filter(None, map(view.of_note, view.used_with(entity.row.path))):
+        yield _edge(entity, "used_with", other_note, 0)
     memory = view.space.memory
     for mention in view.seen(mentions.in_note(memory, entity.row.path)):
         other = view.entity(mention.key, mention.name)
@@ -93,5 +96,5 @@ def _links(view: GraphView, entity: Entity) -> Iterator[Edge]:
 
 
 def _edge(source: Entity, predicate: str, target: Entity, line: int) -> Edge:
-    path, kind = source.row.path if source.row else "", "link" if predicate == "links_to" else "mention"
+    path, kind = source.row.path if source.row else "", _KINDS[predicate]
     return source, target, Fact(source.name, predicate, target.name, 1.0, path, line, "", kind)

@@ -9,7 +9,7 @@ from crag_cli.catalog import files, names, notes
 from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import OWNER, Scope
 from crag_cli.graph.conflicts import DAY, winner
-from crag_cli.memory import facts, mentions
+from crag_cli.memory import associations, facts, mentions
 from crag_cli.memory.facts import Claim, note_key
 from crag_cli.memory.mentions import Mention
 from crag_cli.notes.encoding import NotTextError, decode
@@ -93,6 +93,12 @@ class GraphView:
     def still_mentions(self, mention: Mention) -> bool:
         now = self._text(mention.note)
         return now is None or f" {mention.key} " in f" {phrase(now)} "
+
+    def used_with(self, path: str) -> list[str]:
+        """The notes that are opened together with this one: by anyone for the owner, and by itself for an agent."""
+        found = associations.of_note(self.space.memory, path)
+        own = (one.besides(path) for one in found if self.space.actor.key in ("", one.actor))
+        return [other for other in dict.fromkeys(own) if self.row(other)]
 
     def warnings(self) -> list[str]:
         return (

@@ -25,6 +25,11 @@ class Actor(NamedTuple):
     def is_owner(self) -> bool:
         return self.name is None
 
+    @property
+    def key(self) -> str:
+        """As the tables of use have it."""
+        return self.name or ""
+
     def require_owner(self, action: str) -> None:
         if not self.is_owner:
             raise RefusedError(f"Only the owner may {action}.", "Ask them to.")

@@ -14,7 +14,7 @@ from crag_cli.notes.note import Note, parse
 from crag_cli.notes.words import fold
 
 if TYPE_CHECKING:
-    from crag_cli.config import Settings
+    from crag_cli.settings import Settings
 
 _WRITE_LEVEL = 2
 _REMOVE_LEVEL = 3

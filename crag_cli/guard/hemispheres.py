@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from crag_cli.catalog.scope import OWNER
-from crag_cli.config import HEMISPHERES
 from crag_cli.notes.fields import unlinked, values_of
 from crag_cli.notes.words import fold
+from crag_cli.settings import HEMISPHERES
 
 if TYPE_CHECKING:
     from crag_cli.notes.note import Note

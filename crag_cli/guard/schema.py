@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from crag_cli.config import HEMISPHERES, Settings
 from crag_cli.guard.hemispheres import place_of
 from crag_cli.notes.fields import texts
 from crag_cli.notes.problems import Flaw
 from crag_cli.notes.words import fold
+from crag_cli.settings import HEMISPHERES, Settings
 
 if TYPE_CHECKING:
     from crag_cli.notes.note import Note

@@ -6,7 +6,7 @@ from crag_cli.db import transaction
 from crag_cli.models.embedder import Embedder, ModelUnavailableError
 from crag_cli.workspace import Workspace
 
-_BATCH = 128
+_BATCH = 64
 
 
 def adopt(space: Workspace, embedder: Embedder) -> None:
@@ -27,6 +27,13 @@ def require_same_model(space: Workspace, embedder: Embedder) -> None:
 
 def backlog(space: Workspace) -> list[int]:
     return vectors.pending(space.db, Scope(OWNER))
+
+
+def finish(space: Workspace) -> int:
+    """The whole backlog, with the model that the settings name, downloaded if need be."""
+    embedder = space.embedder(download=True)
+    adopt(space, embedder)
+    return embed(space, embedder, backlog(space))
 
 
 def embed(space: Workspace, embedder: Embedder, chunk_ids: list[int]) -> int:

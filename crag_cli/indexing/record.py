@@ -10,7 +10,6 @@ from crag_cli.catalog.links import LinkRow
 from crag_cli.catalog.notes import FieldRow, Kind, NoteRow
 from crag_cli.catalog.scope import OWNER
 from crag_cli.catalog.store import NoteRows, Record
-from crag_cli.config import Settings
 from crag_cli.disk import digest_of
 from crag_cli.guard.hemispheres import place_of, trust_level_of
 from crag_cli.guard.schema import departures
@@ -22,6 +21,7 @@ from crag_cli.notes.note import Note, parse
 from crag_cli.notes.problems import Flaw
 from crag_cli.notes.resolve import Name, stem
 from crag_cli.notes.words import fold
+from crag_cli.settings import Settings
 
 # As Obsidian Sync, Dropbox, Nextcloud and Syncthing name them.
 _CONFLICT_COPY = re.compile(r"\([^()]*conflicted copy[^()]*\)|\.sync-conflict-\d{8}|_conflict-\d{8}", re.IGNORECASE)

@@ -9,6 +9,7 @@ from crag_cli.indexing.sync import Changes, sync
 from crag_cli.models.embedder import ModelUnavailableError
 from crag_cli.notes.markers import is_listing
 from crag_cli.notes.problems import Problem
+from crag_cli.waking.retries import record_failure, record_success
 from crag_cli.workspace import Workspace
 
 # After this many changes, merging the full-text index's segments pays for itself in later searches.
@@ -36,7 +37,7 @@ def catch_up(space: Workspace) -> Changes:
     if changes.paths and meta.get(space.db, "listed"):
         from crag_cli.indexing.listings import write_listings
 
-        write_listings(space, changes.scan, changes.paths)
+        _retry_later(space, "listings", write_listings(space, changes.scan, changes.paths).problems)
     return changes
 
 
@@ -61,6 +62,10 @@ def index(space: Workspace, *, with_vectors: bool, rebuild: bool) -> IndexReport
         store.clear(space.db)
     changes = sync(space)
     listed = write_listings(space, changes.scan)
+    for task, problems in (("read", changes.missed), ("listings", listed.problems)):
+        _retry_later(space, task, problems)
+        if not problems:
+            record_success(space, task)
     if listed.written:
         sync(space)
     if len(changes.paths) > _COMPACT_AFTER:
@@ -94,8 +99,14 @@ def _embed_all(space: Workspace) -> tuple[int, list[str]]:
     if not chunks.count(space.db, space.scope):
         return 0, []
     try:
-        embedder = space.embedder(download=True)
-        embed.adopt(space, embedder)
-        return embed.embed(space, embedder, embed.backlog(space)), []
+        embedded = embed.finish(space)
     except ModelUnavailableError as error:
+        record_failure(space, "embed", error.message, error.hint)
         return 0, [f"{error.message} Search works by keyword meanwhile. {error.hint}"]
+    record_success(space, "embed")
+    return embedded, []
+
+
+def _retry_later(space: Workspace, task: str, problems: list[Problem]) -> None:
+    if problems:
+        record_failure(space, task, str(problems[0]), "Mend that, then run `crag index`.")

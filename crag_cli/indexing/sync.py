@@ -39,6 +39,11 @@ class Changes:
     def paths(self) -> list[str]:
         return self.added + self.updated + self.removed
 
+    @property
+    def missed(self) -> list[Problem]:
+        """The files and folders that the system refused."""
+        return [problem for problem in self.problems if problem.path in self.scan.unseen]
+
 
 class _Read(NamedTuple):
     path: str
@@ -70,6 +75,13 @@ def sync(space: Workspace) -> Changes:
     return changes
 
 
+def read_again(space: Workspace, paths: Iterable[str], changes: Changes) -> None:
+    """Make these notes' rows anew in one transaction, though their bytes are the same."""
+    _store(space, list(_read_all(space, paths, changes, trusting=False)), changes)
+    with transaction(space.db):
+        links.settle(space.db, space.settings.notes.link_order)
+
+
 def _note_settings(space: Workspace) -> bool:
     """Have every note read again if a setting that shapes its rows has changed."""
     settings = space.settings
@@ -96,17 +108,18 @@ def _batches(paths: list[str], found: Scan) -> Iterator[list[str]]:
         yield batch
 
 
-def _read_all(space: Workspace, paths: Iterable[str], changes: Changes) -> Iterator[_Read]:
+def _read_all(space: Workspace, paths: Iterable[str], changes: Changes, trusting: bool = True) -> Iterator[_Read]:
     for path in paths:
         try:
-            yield _read(space, path, changes.scan.notes[path])
+            yield _read(space, path, changes.scan.notes[path], trusting)
         except FileNotFoundError:
             del changes.scan.notes[path]
         except OSError as error:
+            changes.scan.unseen.append(path)
             changes.problems.append(unreadable(path, error))
 
 
-def _read(space: Workspace, path: str, stamp: Stamp) -> _Read:
+def _read(space: Workspace, path: str, stamp: Stamp, trusting: bool) -> _Read:
     modified = stamp[1] / 1e9
     limit = space.settings.notes.max_megabytes
     if stamp[0] > limit * 1_000_000:
@@ -116,7 +129,7 @@ def _read(space: Workspace, path: str, stamp: Stamp) -> _Read:
         stamp = UNSURE
     data = (space.root / path).read_bytes()
     digest = digest_of(data)
-    if digest == files.hash_of(space.db, path):
+    if trusting and digest == files.hash_of(space.db, path):
         return _Read(path, stamp, digest, modified, None)
     from crag_cli.indexing.record import read_record  # the parser is slow to import, and seldom needed
 

@@ -12,8 +12,8 @@ from crag_cli.notes.words import STOP_WORDS, phrase, words
 _JOINERS = frozenset({"of", "the", "de", "del", "della", "di", "da", "du", "la", "le", "van", "von", "der", "al", "&"})
 _LONGEST_NAME = 10
 
-# For the first word of each title or alias, the names that begin with it, as words and longest first.
-Titles = Mapping[str, list[list[str]]]
+# For the first word of each title or alias, the names that begin with it, by their number of words and longest first.
+Titles = Mapping[str, Mapping[int, set[tuple[str, ...]]]]
 
 
 class Span(NamedTuple):
@@ -101,11 +101,14 @@ def titles_in(clause: Clause, titles: Titles) -> Iterator[str]:
             else words(token.text)
         )
     ]
-    plain_words = [word for word, _ in said]
+    plain_words = tuple(word for word, _ in said)
     start = 0
     while start < len(said):
-        fitting = (t for t in titles.get(plain_words[start], ()) if plain_words[start : start + len(t)] == t)
-        title = next(fitting, [])
+        sizes = titles.get(plain_words[start], {}).items()
+        title = next((run for size, known in sizes if (run := plain_words[start : start + size]) in known), ())
+        if not title:
+            start += 1
+            continue
         content = sum(word not in STOP_WORDS for word in title)
         if content > 1 or (
             content and any(capital for word, capital in said[start : start + len(title)] if word not in STOP_WORDS)
@@ -117,8 +120,8 @@ def titles_in(clause: Clause, titles: Titles) -> Iterator[str]:
 
 
 def titles_from(phrases: set[str]) -> Titles:
-    titles: dict[str, list[list[str]]] = {}
+    titles: dict[str, dict[int, set[tuple[str, ...]]]] = {}
     for title in sorted((name.split() for name in phrases if name == phrase(name) != ""), key=len, reverse=True):
         if len(title) > 1 or (len(title[0]) > 1 and not title[0].isdigit()):
-            titles.setdefault(title[0], []).append(title)
+            titles.setdefault(title[0], {}).setdefault(len(title), set()).add(tuple(title))
     return titles

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from crag_cli import config
+from crag_cli import settings
 from crag_cli.language import lexicon
 from crag_cli.language.tokens import keys_of
 
@@ -23,9 +23,9 @@ class Relations:
     """Each entry is one relation's wordings, as `lives in|resides in`. Plurals and articles don't matter, but
     tense does: someone works at one place, and has worked at several."""
 
-    def __init__(self, settings: config.Relations) -> None:
-        self._known = _table(settings.many_valued, settings.single_valued)
-        self._fields = self._known | _table(settings.many_fields, settings.single_fields)
+    def __init__(self, known: settings.Relations) -> None:
+        self._known = _table(known.many_valued, known.single_valued)
+        self._fields = self._known | _table(known.many_fields, known.single_fields)
         self._longest = max(map(len, self._known), default=0)
 
     def named(self, keys: Sequence[str]) -> Relation | None:

@@ -58,20 +58,20 @@ def note_key(path: str) -> str:
 def replace(db: Connection, note: str, claims: Iterable[Claim], at: float) -> tuple[int, int]:
     """Make these the note's claims. One that stays keeps its start. Returns how many came, and how many went."""
     rows = db.execute(f"SELECT id, {_COLUMNS} FROM facts WHERE note = ? AND retired_at IS NULL", [note])
-    standing = {tuple(row[1:4]): (row[0], Claim(*row[1:])) for row in rows}
+    held = {tuple(row[1:4]): (row[0], Claim(*row[1:])) for row in rows}
     added = 0
     first: dict[tuple[str, str, str], Claim] = {}
     for claim in claims:
         if first.setdefault(claim[:3], claim) is not claim:
             continue
-        fact_id, old = standing.pop(claim[:3], (None, None))
+        fact_id, old = held.pop(claim[:3], (None, None))
         kept = claim._replace(valid_from=old.valid_from) if old and old.dated == claim.dated else claim
         db.execute(f"INSERT OR REPLACE INTO facts VALUES (?{', ?' * len(kept)})", [fact_id, *kept])
         added += old is None
     db.executemany(
-        "UPDATE facts SET retired_at = max(?, valid_from) WHERE id = ?", [(at, row[0]) for row in standing.values()]
+        "UPDATE facts SET retired_at = max(?, valid_from) WHERE id = ?", [(at, row[0]) for row in held.values()]
     )
-    return added, len(standing)
+    return added, len(held)
 
 
 def with_subject(db: Connection, keys: Collection[str]) -> list[Claim]:
@@ -89,6 +89,26 @@ def in_notes(db: Connection, notes: Collection[str]) -> list[Claim]:
 def with_predicate(db: Connection, predicate: str | None) -> list[Claim]:
     """All of them, for None."""
     return _select(db, "?1 IS NULL OR predicate = ?1", [predicate])
+
+
+def last_id(db: Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM facts").fetchone()[0])
+
+
+def added_after(db: Connection, fact_id: int) -> list[Claim]:
+    return _select(db, "id > ? AND retired_at IS NULL", [fact_id])
+
+
+def standing(db: Connection) -> list[Claim]:
+    return _select(db, "retired_at IS NULL", [])
+
+
+def retire(db: Connection, claims: Iterable[Claim], at: float) -> None:
+    db.executemany(
+        """UPDATE facts SET retired_at = max(?, valid_from)
+        WHERE note = ? AND subject_key = ? AND predicate = ? AND object_key = ? AND retired_at IS NULL""",
+        [(at, claim.note, *claim[:3]) for claim in claims],
+    )
 
 
 def count(db: Connection) -> int:

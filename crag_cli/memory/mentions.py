@@ -80,5 +80,11 @@ def with_keys(db: Connection, keys: Collection[str], limit: int = -1) -> list[Me
     return [Mention(*row) for row in db.execute(wanted, [json.dumps(list(keys)), limit])]
 
 
+def distinct_names(db: Connection) -> list[tuple[Mention, int]]:
+    """One mention of each name, and how many notes have it."""
+    rows = db.execute("SELECT min(note), key, name, line, is_name, count(*) FROM mentions WHERE is_name GROUP BY key")
+    return [(Mention(*row[:5]), row[5]) for row in rows]
+
+
 def every(db: Connection) -> list[Mention]:
     return [Mention(*row) for row in db.execute("SELECT * FROM mentions")]

@@ -16,7 +16,7 @@ SCHEMA = (
 
 
 class Review(NamedTuple):
-    """`kind` is write or question. `request` is JSON, which is planned afresh whenever it is shown or approved."""
+    """`kind` is write, question or suggestion. `request` is JSON, planned afresh when it is shown or approved."""
 
     id: int
     at: float
@@ -47,6 +47,10 @@ def waiting(db: Connection) -> list[Review]:
 
 def decide(db: Connection, review_id: int, state: State) -> None:
     db.execute("UPDATE reviews SET state = ? WHERE id = ?", [state, review_id])
+
+
+def withdraw(db: Connection, review_id: int) -> None:
+    db.execute("DELETE FROM reviews WHERE id = ? AND state = 'open'", [review_id])
 
 
 def erase(db: Connection, paths: Collection[str]) -> None:

@@ -5,7 +5,22 @@ from pathlib import Path
 
 from crag_cli.db import connect, is_corrupt
 from crag_cli.errors import CragError
-from crag_cli.memory import audit, confidences, facts, journal, known, mentions, reviews, topics
+from crag_cli.memory import (
+    associations,
+    audit,
+    confidences,
+    experiences,
+    facts,
+    failures,
+    findings,
+    journal,
+    known,
+    marks,
+    mentions,
+    reviews,
+    spending,
+    topics,
+)
 
 FILE = "memory.db"
 
@@ -19,7 +34,8 @@ _MIGRATIONS = [
         *facts.SCHEMA,
         *mentions.SCHEMA,
         *topics.SCHEMA,
-    ]
+    ],
+    [*marks.SCHEMA, *spending.SCHEMA, *experiences.SCHEMA, *associations.SCHEMA, *failures.SCHEMA, *findings.SCHEMA],
 ]
 
 

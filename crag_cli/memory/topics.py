@@ -85,6 +85,10 @@ def related_to(db: Connection, note: str) -> list[str]:
     return [first if second == note else second for first, second in rows]
 
 
+def unrelate(db: Connection, pairs: Iterable[tuple[str, str]]) -> None:
+    db.executemany("DELETE FROM related WHERE note = ? AND other = ?", pairs)
+
+
 def related_pairs(db: Connection) -> list[tuple[str, str]]:
     return db.execute("SELECT note, other FROM related ORDER BY strength DESC, note, other").fetchall()
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from crag_cli.browsing.lookup import find_folder
 from crag_cli.catalog.scope import Scope
-from crag_cli.config import HEMISPHERES
 from crag_cli.errors import UsageError
 from crag_cli.notes.fields import moment_since
+from crag_cli.settings import HEMISPHERES
 from crag_cli.workspace import Workspace
 
 

@@ -5,10 +5,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from crag_cli.catalog.notes import NoteRow
-from crag_cli.config import Search
 from crag_cli.notes.words import fold
 from crag_cli.recall.results import Contribution, HitExplanation
 from crag_cli.recall.streams import Stream
+from crag_cli.settings import Search
 
 
 class Ranked(NamedTuple):
@@ -33,8 +33,9 @@ def candidates(streams: Mapping[str, Stream], settings: Search) -> dict[int, flo
 def order(
     rrf: Mapping[int, float], rows: Mapping[int, NoteRow], streams: Mapping[str, Stream], settings: Search
 ) -> list[Ranked]:
+    # Salience is a bonus for the few notes that have it, and doesn't water down the scores of the rest.
     weights = {name: getattr(settings.weights, name) for name in streams}
-    total = sum(weights.values()) or 1
+    total = sum(weight for name, weight in weights.items() if name != "salience") or 1
     ranked = []
     for note_id, row in rows.items():
         weighted = sum(weights[name] * stream[note_id].score for name, stream in streams.items() if note_id in stream)

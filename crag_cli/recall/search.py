@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from crag_cli.catalog import chunks, notes
 from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import Scope
-from crag_cli.config import Search
 from crag_cli.db import snapshot
 from crag_cli.errors import UsageError
 from crag_cli.indexing.refresh import catch_up, stale_warnings
@@ -21,8 +20,12 @@ from crag_cli.recall.map_stream import mapped
 from crag_cli.recall.meaning import Meaning
 from crag_cli.recall.query import Query, read_query
 from crag_cli.recall.results import NO_GOOD_MATCH, Hit, SearchResult, StreamExplanation
+from crag_cli.recall.salience import has_experience, salient
 from crag_cli.recall.streams import Stream
 from crag_cli.recall.terms import Terms
+from crag_cli.settings import Search, State
+from crag_cli.waking import energy
+from crag_cli.waking.experience import record_search
 from crag_cli.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -36,17 +39,23 @@ _NOTABLE = 1.1
 
 
 class Request(NamedTuple):
+    """Only a search on the `record` is remembered, or held back by low energy."""
+
     query: str
     limit: int = 10
     mode: str = "auto"
     filters: Filters = Filters()
     explain: bool = False
+    record: bool = False
 
 
 class _Run:
     """The streams of one search, and how long each took."""
 
-    def __init__(self, settings: Search, has_slept: bool) -> None:
+    def __init__(self, settings: Search, has_slept: bool, skipped: list[str]) -> None:
+        self.skipped = skipped
+        self.vector: bytes | None = None
+        self.model = ""
         self.settings = settings
         self.has_slept = has_slept
         self.likeness: Likeness | None = None
@@ -54,6 +63,8 @@ class _Run:
         self.timings: list[StreamExplanation] = []
 
     def add(self, name: str, stage: str, stream: Callable[[], Stream]) -> None:
+        if name in self.skipped:
+            return
         started = time.perf_counter()
         self.streams[name] = found = stream()
         took = round((time.perf_counter() - started) * 1000, 1)
@@ -62,10 +73,15 @@ class _Run:
 
 def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchResult:
     query = _checked(request)
-    meaning = Meaning(space) if request.mode != "keyword" and query.words else None
+    state = energy.felt_state(space) if request.record else "optimal"
+    skipped = energy.skipped_in(space, state)
+    is_deep = request.mode != "keyword" and bool(query.words)
+    meaning = Meaning(space) if is_deep and "semantic" not in skipped else None
     warnings = stale_warnings(space, catch_up(space)) if fresh else []
     settings = space.settings.search
-    run = _Run(settings._replace(candidates=max(settings.candidates, min(request.limit, 10**9))), space.has_slept())
+    run = _Run(
+        settings._replace(candidates=max(settings.candidates, min(request.limit, 10**9))), space.has_slept(), skipped
+    )
 
     terms = Terms(space.db, space.scope, query)
     scope = _with_phrases(scope_of(space, request.filters), terms, warnings)
@@ -76,20 +92,42 @@ def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchR
         warnings += meaning.warnings
     if not run.streams:
         _quick_stage(space, scope, terms, run)
+    if is_deep and has_experience(space):
+        run.add("salience", "deep", lambda: salient(space, scope, query, run.vector, run.model))
     with snapshot(space.db):
         hits = _merge(space, scope, terms, request, run)
 
-    if "keyword" in run.streams:
-        warnings += [f'No note has "{typed}", so "{meant}" was tried.' for typed, meant in terms.corrections.items()]
-    if not hits and scope._replace(among=None) != space.scope and not notes.count(space.db, scope._replace(among=None)):
-        warnings.append("No note passes the filters, whatever the query.")
     good_match = _is_good(terms, run)
-    facts = _facts(space, scope, terms, hits) if good_match and run.has_slept and request.mode in _WITH_GRAPH else []
-    if not good_match:
-        warnings.append(f"{NO_GOOD_MATCH}; these are only the nearest notes." if hits else f"{NO_GOOD_MATCH}.")
+    warnings += _low_energy(space, state, request.mode) + _remarks(space, scope, terms, run, hits, good_match)
+    facts = _facts(space, scope, terms, hits) if good_match and run.has_slept and _hops(request, run) else []
+    if request.record:
+        # Neither a filter's miss nor a tired search's says that the vault lacks something.
+        missed = not good_match and scope._replace(among=None) == space.scope and "semantic" not in skipped
+        record_search(space, query.text, [h.path for h in hits], missed=missed, vector=run.vector, model=run.model)
     return SearchResult(
         query.text, _mode(run), good_match, warnings, facts, hits, run.timings if request.explain else None
     )
+
+
+def _hops(request: Request, run: _Run) -> bool:
+    return request.mode in _WITH_GRAPH and "graph" not in run.skipped
+
+
+def _low_energy(space: Workspace, state: State, mode: str) -> list[str]:
+    missing = [name for name in energy.skipped_in(space, state) if mode != "keyword" or name == "map"]
+    step = "Run `crag sleep`, or wait." if space.actor.is_owner else "Make fewer calls, and it recovers."
+    return [f"The vault is {state}, so this search left out: {', '.join(missing)}. {step}"] if missing else []
+
+
+def _remarks(space: Workspace, scope: Scope, terms: Terms, run: _Run, hits: list[Hit], good_match: bool) -> list[str]:
+    corrections = terms.corrections if "keyword" in run.streams else {}
+    remarks = [f'No note has "{typed}", so "{meant}" was tried.' for typed, meant in corrections.items()]
+    filtered = scope._replace(among=None)
+    if not hits and filtered != space.scope and not notes.count(space.db, filtered):
+        remarks.append("No note passes the filters, whatever the query.")
+    if not good_match:
+        remarks.append(f"{NO_GOOD_MATCH}; these are only the nearest notes." if hits else f"{NO_GOOD_MATCH}.")
+    return remarks
 
 
 def _checked(request: Request) -> Query:
@@ -123,7 +161,11 @@ def _deep_stage(space: Workspace, scope: Scope, query: Query, meaning: Meaning, 
         return
 
     def semantic() -> Stream:
-        found = streams.semantic(space.db, scope, space.matrix(), embedder.query(query.text), run.settings)
+        from crag_cli.catalog.matrix import pack
+
+        vector = embedder.query(query.text)
+        run.vector, run.model = pack(vector[None]), embedder.fingerprint
+        found = streams.semantic(space.db, scope, space.matrix(), vector, run.settings)
         # A note that waits for its vectors must not lose to those that have theirs.
         waiting = set(map(chunks.note_of, meaning.unembedded)) - found.keys()
         return found | {n: m._replace(raw=0) for n, m in run.streams.get("keyword", {}).items() if n in waiting}
@@ -136,9 +178,9 @@ def _merge(space: Workspace, scope: Scope, terms: Terms, request: Request, run: 
     rrf = fusion.candidates(run.streams, run.settings)
     rows = notes.with_ids(space.db, scope, rrf)
     if "semantic" in run.streams:
-        run.add("temporal", "deep", lambda: streams.temporal(rows, run.settings))
+        run.add("temporal", "deep", lambda: streams.temporal(rows, run.settings, space.clock()))
     ranked = fusion.order(rrf, rows, run.streams, run.settings)
-    if request.mode in _WITH_GRAPH:
+    if _hops(request, run):
         ranked = _hop(space, scope, terms, run, ranked, rows)
     hits = []
     for one in ranked[: request.limit]:

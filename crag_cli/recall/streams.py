@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from crag_cli.catalog import chunks, fulltext, names, notes
 from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import OWNER, Scope
-from crag_cli.config import Search
 from crag_cli.notes.words import fold
 from crag_cli.recall.terms import Terms
+from crag_cli.settings import Search
 
 if TYPE_CHECKING:
     from crag_cli.catalog.matrix import Matrix
@@ -76,8 +75,8 @@ def semantic(db: Connection, scope: Scope, matrix: Matrix, vector: Vectors, sett
     return _scaled(close, settings.candidates, floor=settings.min_similarity, least_top=settings.good_similarity)
 
 
-def temporal(candidates: Mapping[int, NoteRow], settings: Search) -> Stream:
-    today = time.time() // 86_400
+def temporal(candidates: Mapping[int, NoteRow], settings: Search, now: float) -> Stream:
+    today = now // 86_400
     ages = {note_id: max(0.0, today - row.date // 86_400) for note_id, row in candidates.items()}
     return _best_first({note_id: Match(0.5 ** (age / settings.half_life_days)) for note_id, age in ages.items()})
 

@@ -14,13 +14,11 @@ from crag_cli.memory import confidences, facts, mentions
 from crag_cli.memory.facts import Claim
 from crag_cli.memory.mentions import Mention
 from crag_cli.notes.encoding import NotTextError, decode
-from crag_cli.notes.note import parse
-from crag_cli.sleep.reading import NoteReading
 from crag_cli.workspace import Workspace
 
 # Raise this when the same note would give other facts, so that every note is read again.
 _RULES_VERSION = 1
-_BATCH = 200
+_BATCH = 100
 
 
 @dataclass
@@ -36,15 +34,23 @@ def graph_notes(space: Workspace) -> dict[str, tuple[int, NoteRow]]:
     return {row.path: (note_id, row) for note_id, row in rows.items() if row.is_knowledge}
 
 
-def extract(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Extraction:
+def backlog(space: Workspace) -> int:
+    hashes, extracted, reading = notes.knowledge(space.db, space.scope), mentions.extracted(space.memory), _rules(space)
+    stale = sum(extracted.get(path) != (digest, reading) for path, digest in hashes.items())
+    return stale + len(extracted.keys() - hashes.keys())
+
+
+def _rules(space: Workspace) -> str:
+    settings = space.settings
+    rules = _RULES_VERSION, settings.relations, settings.graph.same_as, settings.graph.inverses, settings.hemispheres
+    return hashlib.sha256(repr(rules).encode()).hexdigest()[:8]
+
+
+def extract(space: Workspace, rows: dict[str, tuple[int, NoteRow]], done: Extraction) -> None:
     """Commits in batches, so an interrupted sleep keeps its work."""
-    done = Extraction()
     titles = _seek_titles(space, rows)
     hashes, extracted = files.hashes(space.db), mentions.extracted(space.memory)
-    settings = space.settings
-    reading = hashlib.sha256(
-        repr((_RULES_VERSION, settings.relations, settings.graph, settings.hemispheres)).encode()
-    ).hexdigest()[:8]
+    settings, reading = space.settings, _rules(space)
     with transaction(space.memory):
         for path in extracted.keys() - rows.keys():
             done.facts_retired += facts.replace(space.memory, path, [], space.clock())[1]
@@ -66,7 +72,6 @@ def extract(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Extractio
                     done.facts_added += added
                     done.facts_retired += retired
     space.progress("Reading facts", len(stale), len(stale))
-    return done
 
 
 def _seek_titles(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Titles:
@@ -87,6 +92,9 @@ def _seek_titles(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Titl
 def _read(
     space: Workspace, row: NoteRow, relations: Relations, titles: Titles, was_read: bool
 ) -> tuple[str, list[Claim], list[Mention]] | None:
+    from crag_cli.notes.note import parse
+    from crag_cli.sleep.reading import NoteReading
+
     try:
         data = (space.root / row.path).read_bytes()
         note = parse(row.path, decode(data).text.replace("\0", " "))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from crag_cli.catalog.notes import NoteRow
-from crag_cli.config import Graph
 from crag_cli.language import names, triples
 from crag_cli.language.clause import Clause
 from crag_cli.language.relations import Relations
@@ -19,6 +18,7 @@ from crag_cli.notes.note import Note
 from crag_cli.notes.plain import OPAQUE, plain, shorten
 from crag_cli.notes.resolve import stem
 from crag_cli.notes.words import entity_key, fold, phrase, words
+from crag_cli.settings import Graph
 
 _NO_FACTS = {
     *FILING_KEYS,

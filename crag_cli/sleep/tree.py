@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import TYPE_CHECKING
 
-from crag_cli.catalog import files
+from crag_cli.catalog import files, notes
 from crag_cli.catalog.notes import NoteRow
 from crag_cli.db import transaction
 from crag_cli.graph.summaries import summary_of
@@ -26,6 +26,13 @@ _SMALLEST_CLUSTER = 3
 _RECLUSTER_AFTER = 0.1
 
 
+def backlog(space: Workspace) -> int:
+    hashes, placed = notes.knowledge(space.db, space.scope), topics.placements(space.memory)
+    return sum(placed.get(path, ("",))[0] != digest for path, digest in hashes.items()) + len(
+        placed.keys() - hashes.keys()
+    )
+
+
 class Forest:
     def __init__(self, space: Workspace, rows: Mapping[str, tuple[int, NoteRow]]) -> None:
         self._space = space
@@ -36,10 +43,10 @@ class Forest:
         self._ids = count(max(self._topics, default=0) + 1)
         self._ties = Ties(space, rows) if self._changed() or self._placed.keys() - rows.keys() else None
 
-    def update(self) -> None:
-        """Each tree is committed by itself."""
+    def update(self) -> int:
+        """Each tree is committed by itself. Returns how many notes were placed."""
         if self._ties is None:
-            return
+            return 0
         realms: dict[Realm, list[str]] = defaultdict(list, {_realm(t): [] for t in self._topics.values()})
         for path, row in sorted(self._rows.items()):
             realms[row.hemisphere, row.trust_level].append(path)
@@ -54,6 +61,7 @@ class Forest:
             elif came or went:
                 self._rebuild(self._ties, realm, members, went)
         self._space.progress("Clustering", len(realms), len(realms))
+        return len(changed)
 
     def _changed(self) -> set[str]:
         def is_in_place(path: str, row: NoteRow) -> bool:

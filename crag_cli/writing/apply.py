@@ -13,7 +13,18 @@ from crag_cli.disk import TEMPORARY, create_file, replace_file
 from crag_cli.errors import CragError
 from crag_cli.guard.gate import Effect
 from crag_cli.guard.outside import audited_digest
-from crag_cli.memory import audit, confidences, facts, journal, known, mentions, reviews
+from crag_cli.memory import (
+    associations,
+    audit,
+    confidences,
+    experiences,
+    facts,
+    findings,
+    journal,
+    known,
+    mentions,
+    reviews,
+)
 from crag_cli.memory.journal import TRASH, Change, FileChange
 from crag_cli.workspace import Workspace
 from crag_cli.writing.plan import Plan
@@ -79,7 +90,7 @@ def _complete(space: Workspace, change: Change, files: list[FileChange]) -> None
         known.put(db, file.source, "")
         known.put(db, file.path, after)
         if file.kind == "moved":
-            for table in (journal, confidences, facts, mentions):
+            for table in (journal, confidences, facts, mentions, experiences, associations, findings):
                 table.follow_move(db, file.source, file.path)
         detail = f"change {change.id}" + (f", from {file.source}" if file.kind == "moved" else "")
         events.append(audit.Event(change.actor, change.action, "written", file.note, before, after, detail))

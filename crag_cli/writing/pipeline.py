@@ -23,6 +23,7 @@ from crag_cli.writing.create import plan_new
 from crag_cli.writing.diff import diff_of
 from crag_cli.writing.edit import plan_edit, plan_set
 from crag_cli.writing.history import plan_undo
+from crag_cli.writing.link import plan_alias, plan_link
 from crag_cli.writing.merge.confidence import agents_assertions
 from crag_cli.writing.merge.merge import plan_merge
 from crag_cli.writing.merge.remember import plan_remember
@@ -45,6 +46,8 @@ _PLANNERS: dict[type, Callable[[Workspace, Any], Plan]] = {
     requests.Undo: plan_undo,
     requests.Fix: plan_fix,
     requests.Grant: plan_grant,
+    requests.Link: plan_link,
+    requests.Alias: plan_alias,
 }
 
 

@@ -11,7 +11,20 @@ from crag_cli.disk import digest_of
 from crag_cli.errors import CragError
 from crag_cli.guard.gate import Notice
 from crag_cli.indexing.refresh import catch_up
-from crag_cli.memory import audit, confidences, facts, journal, known, mentions, reviews, topics
+from crag_cli.memory import (
+    associations,
+    audit,
+    confidences,
+    experiences,
+    facts,
+    findings,
+    journal,
+    known,
+    marks,
+    mentions,
+    reviews,
+    topics,
+)
 from crag_cli.memory.journal import TRASH, Change, FileChange
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import open_draft
@@ -70,6 +83,10 @@ def purge(space: Workspace, plan: Plan) -> int:
         )
         for table in (journal, confidences, facts, mentions, topics):
             table.erase(db, path)
+        for place in places:
+            for usage in (experiences, associations, findings):
+                usage.erase(db, place)
+        marks.drop(db, "report")
         mentions.change_sought_titles(db, [], [naming.phrase for naming in names.of_note(space.db, path)])
         reviews.erase(db, places)
         change = Change(0, space.clock(), space.actor.name, "purge", plan.summary, "purged", None, space.approving)

@@ -90,7 +90,22 @@ class Grant:
     reason: str = ""
 
 
-Request = New | Merge | Remember | Set | Edit | Move | Remove | Undo | Fix | Grant
+@dataclass(frozen=True)
+class Link:
+    """The first `words` in the note's prose become the link. Without any, it is added at the end."""
+
+    note: str
+    to: str
+    words: str | None = None
+
+
+@dataclass(frozen=True)
+class Alias:
+    note: str
+    name: str
+
+
+Request = Link | Alias | New | Merge | Remember | Set | Edit | Move | Remove | Undo | Fix | Grant
 
 
 def action_of(request: Request) -> str:

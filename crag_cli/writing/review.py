@@ -45,7 +45,7 @@ class Rejected:
 
 def waiting(space: Workspace) -> Reviews:
     """An agent learns which of its own requests still wait, and no more."""
-    found = reviews.waiting(space.memory)
+    found = sorted(reviews.waiting(space.memory), key=lambda review: review.kind == "suggestion")
     if space.actor.is_owner:
         return Reviews([_previewed(space, review) for review in found])
     return Reviews([_described(space, review) for review in found if review.actor == space.actor.name])
@@ -96,6 +96,7 @@ def _decide(space: Workspace, review: Review, state: State) -> None:
 
 def _described(space: Workspace, review: Review) -> Waiting:
     at, by, action = space.time_stamp(review.at), space.author(review.actor), action_of(from_json(review.request))
+    by = "sleep" if review.kind == "suggestion" else by
     return Waiting(review.id, at, by, review.kind, action, review.paths[0], "", [], "", None)
 
 

@@ -59,7 +59,7 @@ CALLS = {
     "trust": [[]],
     "review": [[]],
     "audit": [[]],
-    "sleep": [[]],
+    "sleep": [[], ["--last"]],
     "graph": [
         *(
             ["about", name, "--history"]

@@ -1,0 +1,135 @@
+"""Where the Memory Graph disagrees with itself: rival facts, one thing under two names, and circular hierarchies."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from rapidfuzz.distance import OSA
+
+from crag_cli.catalog import names, notes
+from crag_cli.catalog.notes import NoteRow
+from crag_cli.graph.view import Entity, Fact, GraphView, current
+from crag_cli.memory import facts, mentions
+from crag_cli.memory.findings import Finding, Source
+from crag_cli.notes.words import entity_key, fold
+from crag_cli.writing.requests import Alias, Merge, to_json
+
+_LONGEST_CYCLE = 8
+_MOST_CYCLES = 20
+_SHORTEST_NAME = 5
+
+
+def contradictions(view: GraphView) -> Iterator[Finding]:
+    values: dict[tuple[Entity, str], set[str]] = defaultdict(set)
+    entities: dict[str, Entity] = {}
+    for claim in filter(lambda claim: claim.is_single, facts.standing(view.space.memory)):
+        if claim.subject_key not in entities:
+            entities[claim.subject_key] = view.entity(claim.subject_key, claim.subject)
+        values[entities[claim.subject_key], claim.predicate].add(claim.object_key)
+    for subject, predicate in (key for key, objects in values.items() if len(objects) > 1):
+        rivals = [fact for fact in view.facts_of(subject) if fact.predicate == predicate]
+        for holding in current(rivals)[:1]:
+            for lost in rivals:
+                # What a day's note said stays true of that day.
+                if lost.state == "outranked" and not is_a_record(lost.path):
+                    yield _contradiction(view, holding, lost)
+
+
+def is_a_record(path: str) -> bool:
+    """Whether a note is named after a day."""
+    return bool(re.search(r"(?<!\d)(?:19|20)\d\d[-_./]?[01]\d[-_./]?[0-3]\d(?!\d)", path))
+
+
+def _contradiction(view: GraphView, holding: Fact, lost: Fact) -> Finding:
+    text = f"{holding.subject} {holding.predicate.replace('_', ' ')} {holding.object}, or {lost.object}?"
+    sources = [Source(fact.path, fact.line, fact.evidence) for fact in (holding, lost)]
+    source, target = view.row(holding.path), view.row(lost.path)
+    request = ""
+    is_plain = lost.evidence.count(lost.object) == 1 and not re.search(r"\||\]\(|…$", lost.evidence)
+    if source and target and source != target and is_plain and may_name(target, source):
+        corrected = lost.evidence.replace(lost.object, holding.object)
+        request = to_json(Merge(lost.path, corrected, holding.path, answer="replace", old=lost.evidence))
+    value = f"{holding.subject} {holding.predicate} {holding.object} {lost.object}"
+    return Finding("contradiction", lost.path, holding.path, value, 1 + holding.confidence, text, sources, request)
+
+
+def may_name(note: NoteRow, other: NoteRow) -> bool:
+    """Whether `note` can link to the other, or quote it, and give nothing away."""
+    return other.trust_level <= note.trust_level and (note.hemisphere == "life" or other.hemisphere != "life")
+
+
+def duplicate_entities(view: GraphView) -> Iterator[Finding]:
+    """A name that is nearly a note's title, and two notes of one type with the same title."""
+    db = view.space.db
+    every = names.every(db)
+    rows = notes.with_ids(db, view.scope, [naming.note_id for naming in every])
+    titled: dict[str, list[NoteRow]] = defaultdict(list)
+    for row in sorted(row for row in rows.values() if row.is_knowledge):
+        titled[entity_key(row.title)].append(row)
+    for first, *others in titled.values():
+        if len(others) == 1 and first.type and fold(first.type) == fold(others[0].type) != "document":
+            text = f"{first.path} and {others[0].path} are both the {first.type} {first.title}."
+            yield Finding(
+                "alias", first.path, others[0].path, "", 1.5, text, [Source(first.path), Source(others[0].path)]
+            )
+    blocks: dict[str, list[tuple[str, NoteRow]]] = defaultdict(list)
+    for key, found in titled.items():
+        for block in _blocks(key) if len(found) == 1 else []:
+            blocks[block].append((key, found[0]))
+    taken = {naming.phrase for naming in every}
+    for mention, count in mentions.distinct_names(view.space.memory):
+        meant = {
+            row.path: row
+            for b in _blocks(mention.key)
+            for key, row in blocks.get(b, [])[:50]
+            if _is_variant(mention.key, key, row)
+        }
+        if len(meant) == 1 and mention.key not in taken and (source := view.row(mention.note)):
+            (row,) = meant.values()
+            text = f'"{mention.name}" seems to be another name for {row.title}.'
+            is_spelling = mention.key.replace(" ", "") == entity_key(row.title).replace(" ", "")
+            request = (
+                to_json(Alias(row.path, mention.name)) if is_spelling and count > 1 and may_name(row, source) else ""
+            )
+            sources = [Source(mention.note, mention.line), Source(row.path)]
+            if request or not is_spelling:
+                yield Finding("alias", row.path, "", mention.key, min(1, count / 5), text, sources, request)
+
+
+def _blocks(key: str) -> list[str]:
+    """Only names that share one of these are compared."""
+    said = key.split()
+    if len(key) < _SHORTEST_NAME:
+        return []
+    return ["".join(said), *([f"{said[0]} *", f"* {said[-1]}"] if 1 < len(said) <= 3 else [])]
+
+
+def _is_variant(name: str, title: str, row: NoteRow) -> bool:
+    """`VSCode` for VS Code; and for a person also `M. Lind`, or one slip of the finger."""
+    if name.replace(" ", "") == title.replace(" ", ""):
+        return True
+    first, _, rest = title.partition(" ")
+    is_person = "person" in fold(row.type) or "people" in fold(row.path)
+    return is_person and (name == f"{first[0]} {rest}" or (len(title) >= 8 and OSA.distance(name, title) == 1))
+
+
+def cycles(view: GraphView) -> Iterator[Finding]:
+    for predicate in (relation.replace(" ", "_") for relation in view.space.settings.graph.hierarchies):
+        claims = facts.with_predicate(view.space.memory, predicate)
+        edges = {
+            (fact.subject_entity.id, fact.object_entity.id): fact
+            for fact in current(view.facts_from(claims))
+            if fact.predicate == predicate and fact.subject_entity and fact.object_entity
+        }
+        if not {above for _, above in edges} & {below for below, _ in edges}:
+            continue
+        import networkx
+
+        for ring in islice(networkx.simple_cycles(networkx.DiGraph(sorted(edges)), _LONGEST_CYCLE), _MOST_CYCLES):
+            ring = ring[ring.index(min(ring)) :] + ring[: ring.index(min(ring))]
+            steps = [edges[pair] for pair in zip(ring, ring[1:] + ring[:1], strict=True)]
+            chain = " → ".join([*(step.subject for step in steps), steps[0].subject])
+            text = f'"{predicate.replace("_", " ")}" goes round in a circle: {chain}.'
+            sources = [Source(step.path, step.line, step.evidence) for step in steps]
+            yield Finding("cycle", steps[0].path, steps[-1].path, chain, 2, text, sources)

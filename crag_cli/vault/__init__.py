@@ -1,0 +1,62 @@
+"""Vault: the one way into crag, for its own front ends and for other programs.
+
+Each method imports its use case when it is called, so that a command pays only for what it uses.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from crag_cli import disk
+from crag_cli.vault.base import PathName
+from crag_cli.vault.reading import Reading
+from crag_cli.vault.remembering import Remembering
+from crag_cli.vault.writing import Writing
+from crag_cli.workspace import Clock, Progress, Workspace, find_root, folder_named
+
+if TYPE_CHECKING:
+    from crag_cli.indexing.scaffold import InitReport
+
+
+class Vault(Reading, Writing, Remembering):
+    """A folder of notes. Every read catches up with the disk first, and every failure is a CragError."""
+
+    @classmethod
+    def open(
+        cls,
+        path: PathName | None = None,
+        actor: str | None = None,
+        *,
+        progress: Progress | None = None,
+        clock: Clock | None = None,
+    ) -> Self:
+        """Open the vault at `path`, else at CRAG_VAULT, else around the working folder.
+
+        `actor` names an agent; None is the owner. `progress(step, done, total)` hears of long work.
+        `clock()` gives the time in seconds since the epoch, in place of the system's.
+        """
+        with disk.explained():
+            return cls(Workspace(find_root(path), actor, progress, clock))
+
+    @staticmethod
+    def init(path: PathName, *, example: bool = False) -> InitReport:
+        """Scaffold an empty folder, or adopt one that has files."""
+        from crag_cli.indexing.scaffold import init
+
+        with disk.explained():
+            return init(folder_named(path), example=example)
+
+    @property
+    def root(self) -> Path:
+        return self._space.root
+
+    def close(self) -> None:
+        with self._lock:
+            self._space.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,107 @@
+"""The part of Vault that indexes, searches and browses."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crag_cli.vault.base import Base, PathName, operation
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from crag_cli.browsing.check import Check
+    from crag_cli.browsing.folder_map import FolderMap
+    from crag_cli.browsing.note_links import NoteLinks
+    from crag_cli.browsing.show import Shown
+    from crag_cli.health.status import Status
+    from crag_cli.indexing.refresh import IndexReport
+    from crag_cli.recall.evaluate import Evaluation
+    from crag_cli.recall.results import SearchResult
+
+
+class Reading(Base):
+    @operation("write")
+    def index(self, *, embed: bool = True, rebuild: bool = False) -> IndexReport:
+        """Read what changed, write the listings, then embed what has no vector."""
+        from crag_cli.indexing.refresh import index
+
+        return index(self._space, with_vectors=embed, rebuild=rebuild)
+
+    @operation()
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        mode: str = "auto",
+        within: str | None = None,
+        record: bool = True,
+        *,
+        hemisphere: str | None = None,
+        tags: Sequence[str] = (),
+        type: str | None = None,
+        status: str | None = None,
+        where: Mapping[str, str] | Sequence[tuple[str, str]] = (),
+        since: str | date | None = None,
+        explain: bool = False,
+    ) -> SearchResult:
+        """The best notes for `query`. `record=False`, the owner's alone, leaves energy and experience untouched."""
+        from crag_cli.recall.filters import Filters
+        from crag_cli.recall.search import Request as Search
+        from crag_cli.recall.search import search
+
+        if record:
+            self._spend("search")
+        else:
+            self._space.actor.require_owner("search off the record")
+        filters = Filters(within, hemisphere, tags, type, status, where, since)
+        return search(self._space, Search(query, limit, mode, filters, explain, record))
+
+    @operation()
+    def evaluate(self, questions: PathName, mode: str = "auto") -> Evaluation:
+        """Score search against a JSON Lines file of questions."""
+        from crag_cli.recall.evaluate import evaluate
+
+        self._space.actor.require_owner("run an evaluation")
+        return evaluate(self._space, Path(questions), mode)
+
+    @operation("read")
+    def map(self, folder: str = "", *, everything: bool = False) -> FolderMap:
+        """A folder's subfolders and notes; of a large one the main notes, unless `everything`."""
+        from crag_cli.browsing.folder_map import folder_map
+
+        self._catch_up()
+        return folder_map(self._space, folder, everything=everything)
+
+    @operation("read")
+    def show(self, note: str, *, outline: bool = False) -> Shown:
+        """A note, or the part of it named as `Note#Heading`, `Note#^block` or `Note:LINE`."""
+        from crag_cli.browsing.show import show
+        from crag_cli.waking.experience import record_opening
+
+        self._catch_up()
+        shown = show(self._space, note, outline_only=outline)
+        record_opening(self._space, shown.path)
+        return shown
+
+    @operation("read")
+    def links(self, note: str) -> NoteLinks:
+        """A note's outgoing, incoming and broken links."""
+        from crag_cli.browsing.note_links import note_links
+
+        return note_links(self._space, note, self._catch_up().scan)
+
+    @operation()
+    def status(self) -> Status:
+        """Counts, and what is missing."""
+        from crag_cli.health.status import status
+
+        return status(self._space, self._catch_up())
+
+    @operation("read")
+    def check(self) -> Check:
+        """Bad headers, broken links, conflict copies and unreadable files."""
+        from crag_cli.browsing.check import check
+
+        return check(self._space, self._catch_up())

@@ -1,0 +1,1 @@
+"""What crag keeps track of while it is awake: energy, experience, and work that failed."""
