@@ -28,3 +28,12 @@ def unpacked(data_set: Path, scratch: Path) -> Path:
 def copied(vault: Path, folder: Path) -> Path:
     """A copy to change, with its databases."""
     return Path(shutil.copytree(vault, folder / vault.name))
+
+
+def part_of(vault: Path, folder: str) -> Path:
+    """One folder of a vault as a vault beside it, or the vault itself for ""."""
+    part = vault.with_name(folder) if folder else vault
+    if not part.exists():
+        shutil.copytree(vault / folder, part)
+        crag(part, "init")
+    return part

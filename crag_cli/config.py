@@ -9,7 +9,7 @@ from crag_cli.bundled import bundled
 from crag_cli.disk import reason
 from crag_cli.errors import CragError, did_you_mean
 from crag_cli.notes.encoding import NotTextError, decode
-from crag_cli.settings import Settings
+from crag_cli.settings import Blankable, Settings
 
 CONFIG_FILE = ".crag/config.toml"
 
@@ -21,6 +21,9 @@ def load_settings(root: Path) -> Settings:
         raise _invalid("chunks.overlap", "at most a quarter of chunks.size", settings.chunks.overlap)
     if list(settings.energy.states) != sorted(settings.energy.states, reverse=True):
         raise _invalid("energy.states", "in falling order from optimal to critical", list(settings.energy.states))
+    if settings.embedding.backend == "openai" and not settings.embedding.url.startswith(("http://", "https://")):
+        hint = 'For Ollama, that is url = "http://localhost:11434/v1".'
+        raise CragError("config", f"{CONFIG_FILE}: embedding.url must be the endpoint's http or https address.", hint)
     return settings
 
 
@@ -58,7 +61,9 @@ def _checked(kind: Any, value: Any, key: str) -> Any:
         return [_checked(arguments[0], item, f"each item of {key}") for item in value]
     if origin is dict and isinstance(value, dict):
         return {name: _checked(arguments[1], item, f"{key}.{name}") for name, item in value.items()}
-    if origin is Annotated:
+    if kind == Blankable:
+        fits = isinstance(value, str)
+    elif origin is Annotated:
         number, low, high = arguments
         fits = type(value) in (int, number) and low <= value <= high and abs(value) < 2**53
     elif origin is Literal:
@@ -72,6 +77,8 @@ def _checked(kind: Any, value: Any, key: str) -> Any:
 
 def _describe(kind: Any) -> str:
     origin, arguments = get_origin(kind), get_args(kind)
+    if kind == Blankable:
+        return "text"
     if origin is Annotated:
         number, low, high = arguments
         bounds = f"of {low} or more" if high == math.inf else f"from {low} to {high}"

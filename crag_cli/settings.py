@@ -11,6 +11,7 @@ Whole = Annotated[int, 0, math.inf]
 Share = Annotated[float, 0, 1]
 Weight = Annotated[float, 0, math.inf]
 Points = Annotated[float, 0, 100]
+Blankable = Annotated[str, "may be empty"]
 State = Literal["optimal", "fatigued", "overtired", "critical", "protective"]
 Stage = Literal["nap", "slow-wave", "rem", "recovery"]
 Skippable = Literal["map", "semantic", "salience", "temporal", "graph"]
@@ -34,10 +35,44 @@ class Listings(NamedTuple):
 
 
 class Embedding(NamedTuple):
+    backend: Literal["onnx", "sentence-transformers", "openai"]
     model: str
     file: str
     window: Annotated[int, 16, 32_768]
     catch_up_chunks: Whole
+    query_prefix: Blankable
+    passage_prefix: Blankable
+    device: str
+    batch: Count
+    url: Blankable
+    timeout_seconds: Count
+    retries: Whole
+    send_life: bool
+
+
+class Meilisearch(NamedTuple):
+    url: Blankable
+
+
+class Qdrant(NamedTuple):
+    url: Blankable
+    shards: Count
+    replicas: Count
+
+
+class Engines(NamedTuple):
+    answer_seconds: Annotated[float, 0.05, 60]
+    catch_up_notes: Whole
+    meilisearch: Meilisearch
+    qdrant: Qdrant
+
+
+class Watch(NamedTuple):
+    debounce_seconds: Annotated[float, 0.01, 60]
+    rescan_seconds: Annotated[float, 0.1, 86_400]
+    quiet_seconds: Weight
+    bulk: Count
+    idle_minutes: Weight
 
 
 class Weights(NamedTuple):
@@ -209,3 +244,5 @@ class Settings(NamedTuple):
     energy: Energy
     experience: Experience
     sleep: Sleep
+    engines: Engines
+    watch: Watch

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from crag_cli.catalog import store
 from crag_cli.catalog.scope import Scope
-from crag_cli.config import load_settings
+from crag_cli.config import CONFIG_FILE, load_settings
 from crag_cli.db import is_corrupt, is_read_only, is_sound
+from crag_cli.engines.choice import chosen_mirrors
 from crag_cli.errors import CragError
 from crag_cli.guard.actor import Actor, actor_named, level_of
 from crag_cli.models.embedder import ModelUnavailableError
@@ -23,6 +24,7 @@ from crag_cli.settings import Embedding
 
 if TYPE_CHECKING:
     from crag_cli.catalog.matrix import Matrix
+    from crag_cli.engines.mirror import Mirror
     from crag_cli.models.embedder import Embedder
 
 Result = TypeVar("Result")
@@ -67,10 +69,26 @@ def _model_files(settings: Embedding, root: Path, *, download: bool) -> list[Pat
 
 
 def load_embedder(settings: Embedding, root: Path, *, download: bool) -> Embedder:
+    if settings.backend == "openai":
+        from crag_cli.models.served import ServedEmbedder
+
+        return ServedEmbedder(settings, patient=download)
+    if settings.backend == "sentence-transformers":
+        from crag_cli.models.transformer import TransformerEmbedder
+
+        return TransformerEmbedder(settings, root, download=download)
     weights, tokenizer = _model_files(settings, root, download=download)
     from crag_cli.models.onnx import OnnxEmbedder
 
-    return OnnxEmbedder(weights, tokenizer, settings.window)
+    return OnnxEmbedder(weights, tokenizer, settings)
+
+
+def _identity(path: Path, *, with_time: bool = False) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if with_time else status.st_ino
 
 
 class memory_optional:
@@ -89,6 +107,7 @@ class Workspace:
     ) -> None:
         self.progress = progress or _quietly
         self.root = root
+        self._config_stamp = _identity(root / CONFIG_FILE, with_time=True)
         self.settings = load_settings(root)
         self.state_dir = root / os.path.expanduser(self.settings.state_dir)
         self.actor = actor_named(actor)
@@ -97,7 +116,9 @@ class Workspace:
         self.read_only = False
         self._memory: sqlite3.Connection | None = None
         self._db: sqlite3.Connection | None = None
+        self._catalog_file: object = None
         self._embedder: Embedder | None = None
+        self._mirrors: dict[str, Mirror] | None = None
         self._matrix: tuple[tuple[int, int], Matrix] | None = None
 
     @property
@@ -111,6 +132,7 @@ class Workspace:
         if self._db is None:
             try:
                 self._db = store.open_catalog(self.state_dir)
+                self._catalog_file = _identity(self.state_dir / store.FILE)
             except (OSError, sqlite3.OperationalError) as error:
                 if isinstance(error, sqlite3.Error) and not is_read_only(error):
                     raise
@@ -161,10 +183,47 @@ class Workspace:
             self._embedder = load_embedder(self.settings.embedding, self.root, download=download)
         return self._embedder
 
+    @property
+    def withholds_life(self) -> bool:
+        """Whether the embedder is on another machine, and may not have `life` notes."""
+        settings = self.settings.embedding
+        if settings.backend != "openai" or settings.send_life:
+            return False
+        from crag_cli.models.addresses import is_local
+
+        return not is_local(settings.url)
+
+    def embeddable(self, scope: Scope) -> Scope:
+        return scope._replace(without="life") if self.withholds_life else scope
+
+    @property
+    def mirrors(self) -> dict[str, Mirror]:
+        """The engines that are chosen, by the stream that each serves. None is called until it is used."""
+        if self._mirrors is None:
+            self._mirrors = chosen_mirrors(self.settings.engines, self.root, self.state_dir)
+        return self._mirrors
+
+    def release_mirrors(self) -> None:
+        for mirror in (self._mirrors or {}).values():
+            mirror.close()
+        self._mirrors = None
+
+    def follow_disk(self) -> None:
+        """A process that lives long takes up changed settings, and a catalog that was deleted or made anew."""
+        if (stamp := _identity(self.root / CONFIG_FILE, with_time=True)) != self._config_stamp:
+            settings = load_settings(self.root)
+            self.close()
+            self._embedder = self._embedder if settings.embedding == self.settings.embedding else None
+            self.settings, self._config_stamp = settings, stamp
+            self.state_dir = self.root / os.path.expanduser(settings.state_dir)
+        elif self._db and not self.read_only and _identity(self.state_dir / store.FILE) != self._catalog_file:
+            self.close()
+
     def model_warnings(self) -> list[str]:
         """Whether the model's files are there, found without loading it."""
         try:
-            _model_files(self.settings.embedding, self.root, download=False)
+            if self.settings.embedding.backend == "onnx":
+                _model_files(self.settings.embedding, self.root, download=False)
         except ModelUnavailableError as error:
             return [f"Search is by keyword only. {error}"]
         return []
@@ -190,6 +249,7 @@ class Workspace:
         return work()
 
     def close(self) -> None:
+        self.release_mirrors()
         for db in filter(None, (self._db, self._memory)):
             db.close()
         self._db = self._memory = self._matrix = None

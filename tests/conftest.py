@@ -1,11 +1,15 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
 import zlib
+from contextlib import suppress
 from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 from typing import NamedTuple
 
 import numpy as np
@@ -152,3 +156,84 @@ def process(root, command):
         return Run(done.returncode, done.stdout.decode(), done.stderr.decode())
 
     return process
+
+
+@pytest.fixture
+def stand_in():
+    """Start a JSON server on loopback. `answer(request)` gives a body, or a status, a body and headers."""
+    servers = []
+
+    def stand_in(answer):
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                self.body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
+                server.requests.append(self)
+                reply = answer(self)
+                status, body, headers = reply if isinstance(reply, tuple) else (200, reply, {})
+                data = body if isinstance(body, bytes) else json.dumps(body).encode()
+                with suppress(ConnectionError):
+                    self.send_response(status)
+                    for name, value in ({"Content-Length": len(data)} | headers).items():
+                        self.send_header(name, value)
+                    self.end_headers()
+                    self.wfile.write(data)
+
+            do_GET = do_POST
+
+            def log_message(self, *_):
+                pass
+
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        servers.append(server)
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        return server
+
+    yield stand_in
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture(scope="session")
+def until():
+    """Wait for something to become true. The limit only ends a test that has failed."""
+
+    def until(condition):
+        deadline = time.monotonic() + 60
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.02)
+        return value
+
+    return until
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def free_port():
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            return probe.getsockname()[1]
+
+    return free_port
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("TEST_FAIL_ON_SKIP"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def crontab(tmp_path_factory, monkeypatch):
+    """The file behind a stand-in for the crontab command, so that no test reads or changes a real one."""
+    folder = tmp_path_factory.mktemp("cron")
+    (folder / "crontab").write_text(
+        '#!/bin/sh\nif [ "$1" = - ]; then cat >"$0.txt"\n'
+        'elif [ -e "$0.txt" ]; then cat "$0.txt"\nelse echo no crontab for you >&2; exit 1; fi\n'
+    )
+    (folder / "crontab").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+    return folder / "crontab.txt"

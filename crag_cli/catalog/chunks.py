@@ -52,8 +52,8 @@ def get(db: Connection, chunk_id: int) -> ChunkRow | None:
     return ChunkRow(*row[1:]) if row else None
 
 
-def body_of(db: Connection, note_id: int) -> list[ChunkRow]:
-    rows = db.execute("SELECT * FROM chunks WHERE id BETWEEN ? AND ? AND part = 'body'", id_range(note_id))
+def of_note(db: Connection, note_id: int) -> list[ChunkRow]:
+    rows = db.execute("SELECT * FROM chunks WHERE id BETWEEN ? AND ? ORDER BY id", id_range(note_id))
     return [ChunkRow(*row[1:]) for row in rows]
 
 

@@ -116,6 +116,10 @@ def knowledge(db: Connection, scope: Scope) -> dict[str, str]:
     return dict(db.execute(f"SELECT path, hash FROM notes n JOIN files USING (path) WHERE {real} AND {where}", values))
 
 
+def fields_of(db: Connection, note_id: int) -> list[FieldRow]:
+    return [FieldRow(*row) for row in db.execute("SELECT key, value, of_note FROM fields WHERE note_id = ?", [note_id])]
+
+
 def values_of(db: Connection, path: str, key: str) -> list[str]:
     wanted = "SELECT value FROM fields WHERE note_id = (SELECT id FROM notes WHERE path = ?) AND +key = ?"
     return [value for (value,) in db.execute(wanted, [path, fold(key)])]

@@ -21,6 +21,7 @@ class Scope(NamedTuple):
     own_fields: tuple[tuple[str, str], ...] = ()
     since: float | None = None
     among: frozenset[int] | None = None
+    without: str = ""  # a hemisphere
 
     @property
     def unfiltered(self) -> "Scope":
@@ -33,6 +34,8 @@ class Scope(NamedTuple):
             parts.append(("n.path >= ? AND n.path < ?", [f"{self.folder}/", f"{self.folder}0"]))  # 0 follows /
         if self.hemisphere:
             parts.append(("n.hemisphere = ?", [self.hemisphere]))
+        if self.without:
+            parts.append(("n.hemisphere IS NOT ?", [self.without]))
         for tag in (fold(tag).lstrip("#") for tag in self.tags):
             nested = "n.id IN (SELECT note_id FROM tags WHERE tag = ? OR (tag >= ? AND tag < ?))"
             parts.append((nested, [tag, f"{tag}/", f"{tag}0"]))

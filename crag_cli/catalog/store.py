@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from crag_cli.catalog import chunks, files, fulltext, links, meta, names, notes, regions, vectors
+from crag_cli.catalog import chunks, files, fulltext, links, meta, names, notes, outbox, regions, vectors
 from crag_cli.db import connect, transaction
 from crag_cli.notes.problems import Flaw
 from crag_cli.notes.resolve import Name
@@ -26,7 +26,7 @@ _MIGRATIONS = [
         *links.SCHEMA,
         *vectors.SCHEMA,
     ],
-    [*regions.SCHEMA],
+    [*regions.SCHEMA, *outbox.SCHEMA],
 ]
 
 

@@ -36,6 +36,20 @@ def of_chunks(db: Connection) -> list[tuple[int, int, bytes]]:
     return sorted(db.execute(joined))
 
 
+def get(db: Connection, gist_hash: bytes | None) -> tuple[int, bytes]:
+    """The number of windows and their data; none for a text that isn't embedded."""
+    return db.execute("SELECT windows, data FROM vectors WHERE gist_hash = ?", [gist_hash]).fetchone() or (0, b"")
+
+
+def count_windows(db: Connection) -> int:
+    return int(db.execute("SELECT total(windows) FROM chunks JOIN vectors USING (gist_hash)").fetchone()[0])
+
+
+def size(db: Connection) -> int:
+    row = db.execute("SELECT length(data) / windows FROM vectors").fetchone()
+    return int(row[0]) if row else 0
+
+
 def count_unused(db: Connection) -> int:
     return int(db.execute(f"SELECT count(*) FROM vectors WHERE {_UNUSED}").fetchone()[0])
 

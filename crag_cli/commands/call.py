@@ -51,6 +51,10 @@ class Call(ExitStack):
     def vault(self) -> Vault:
         return self.enter_context(Vault.open(self.vault_path, self.actor, progress=self._bar))
 
+    def keep_quiet(self) -> None:
+        """Show progress only to someone who is looking."""
+        self._bar.is_quiet = True
+
     def located(self, typed: str) -> str:
         """A path as the shell would complete it, where that is in the vault; any other name as it is."""
         real = os.path.realpath(typed)

@@ -5,10 +5,12 @@ from typing import Annotated
 
 import typer
 
+from crag_cli import Vault
 from crag_cli.browsing.check import Check
 from crag_cli.commands.call import Call, Commands
 from crag_cli.commands.terminal import counted, say, styled, table, to_the_minute, wrapped
 from crag_cli.commands.written import diff_lines, report
+from crag_cli.health.doctor import Diagnosis
 from crag_cli.health.status import Status
 
 commands = Commands()
@@ -41,6 +43,28 @@ def status(call: Call) -> None:
     """
     found = call.vault.status()
     call.show(found, _status_lines, found.warnings)
+
+
+@commands("doctor")
+def doctor(call: Call) -> None:
+    """Check the settings, model, databases, engines, watcher and schedule.
+
+    Each fault comes with the command that mends it. It exits with 1 if there is one.
+
+    Example: crag doctor
+    """
+    found = Vault.doctor(call.vault_path, call.actor)
+    call.show(found, _doctor_lines)
+    if not found.ok:
+        raise typer.Exit(1)
+
+
+def _doctor_lines(found: Diagnosis) -> Iterator[str]:
+    for one in found.checks:
+        mark = styled(one.state.ljust(6), {"ok": "green", "note": "yellow", "fault": "red"}[one.state])
+        for number, line in enumerate(wrapped(one.detail, "", spare=20)):
+            yield f"{' ' * 18 if number else f'{mark} {one.name:11}'}  {line}"
+        yield from (styled(line, "bold") for line in wrapped(one.fix or "", " " * 20))
 
 
 @commands("check")
@@ -91,6 +115,8 @@ def _status_lines(found: Status) -> Iterator[str]:
         **_vitals(found),
         "Actor": found.actor + (f", at trust level {found.trust_level}" if found.trust_level else ""),
         "Model": found.model,
+        **{e.name: f"{e.address}, {counted(e.behind, 'note')} behind" for e in found.engines},
+        **({"Watcher": f"process {w.pid}, last scan {to_the_minute(w.last_scan)}"} if (w := found.watcher) else {}),
         "Databases": found.state_dir,
         "Defaults": found.defaults,
     }

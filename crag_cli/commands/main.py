@@ -17,7 +17,10 @@ from crag_cli.errors import CragError, UsageError
 COMMANDS = {
     "init": "indexing",
     "index": "indexing",
+    "watch": "unattended",
+    "schedule": "unattended",
     "status": "health",
+    "doctor": "health",
     "check": "health",
     "search": "search",
     "map": "browse",

@@ -15,6 +15,7 @@ _LINE_EVERY_SECONDS = 15
 
 class ProgressBar:
     def __init__(self) -> None:
+        self.is_quiet = False
         self._last_shown = time.monotonic()
         self._bar: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
@@ -22,7 +23,7 @@ class ProgressBar:
     def __call__(self, step: str, done: int, total: int) -> None:
         waited = time.monotonic() - self._last_shown
         if not sys.stderr.isatty():
-            if waited > _LINE_EVERY_SECONDS:
+            if waited > _LINE_EVERY_SECONDS and not self.is_quiet:
                 sys.stderr.write(f"{step}: {done:,} of {total:,}\n")
                 self._last_shown = time.monotonic()
         elif step in self._tasks or (waited > _BAR_AFTER_SECONDS and done < total):

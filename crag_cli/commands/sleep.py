@@ -42,6 +42,7 @@ def sleep(
         bool, typer.Option("--if-needed", help="For cron: do and say nothing unless it is due.")
     ] = False,
     last: Annotated[bool, typer.Option("--last", help="Show the last report again.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="With --last, every finding that still stands.")] = False,
 ) -> None:
     """Consolidate what has changed, and report what is worth a look.
 
@@ -50,9 +51,15 @@ def sleep(
 
     Example: crag sleep --budget 5m
     """
-    if last and (stage or budget or if_needed):
-        raise UsageError("--last only shows a report.", "Leave out the other options.")
-    report = call.vault.last_sleep() if last else call.vault.sleep(stage, budget=_seconds(budget), if_needed=if_needed)
+    if (stage or budget or if_needed) if last else everything:
+        raise UsageError("--last only shows a report, and --all goes with it.", "For every stage, use --stage all.")
+    if if_needed:
+        call.keep_quiet()
+    report = (
+        call.vault.last_sleep(everything=everything)
+        if last
+        else call.vault.sleep(stage, budget=_seconds(budget), if_needed=if_needed)
+    )
     call.show(report, report_lines, report.warnings)
 
 

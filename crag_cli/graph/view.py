@@ -149,7 +149,7 @@ class GraphView:
             rivals = [other for other in standing if other.predicate == claim.predicate and other.is_single]
             if claim not in standing:
                 found.append(self._fact(subject, claim, "retired", claim.retired_at))
-            elif claim.is_single and not self._agree(
+            elif claim.is_single and not self.agree(
                 claim, best := winner(rivals, self.space.settings.graph, self._stated)
             ):
                 found.append(self._fact(subject, claim, "outranked", max(best.valid_from, claim.valid_from)))
@@ -177,7 +177,7 @@ class GraphView:
         row = self.row(claim.note)
         return claim.valid_from if self._as_of is not None or not row else claim.dated or row.date
 
-    def _agree(self, claim: Claim, other: Claim) -> bool:
+    def agree(self, claim: Claim, other: Claim) -> bool:
         """`Bergen` agrees with `Bergen, Norway`, and a sentence that gives two values with itself."""
         ours, theirs = claim.object_key.split(), other.object_key.split()
         is_same = self.entity(claim.object_key, "") == self.entity(other.object_key, "")

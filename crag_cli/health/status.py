@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from crag_cli.browsing.check import file_problems
 from crag_cli.bundled import bundled
 from crag_cli.catalog import chunks, links, notes, vectors
+from crag_cli.indexing.mirrors import Engine, engines
 from crag_cli.indexing.refresh import stale_warnings
 from crag_cli.indexing.sync import Changes
 from crag_cli.memory import journal, reviews
 from crag_cli.sleep.schedule import Schedule, schedule
+from crag_cli.unattended.presence import Watcher, running_watcher
 from crag_cli.waking.energy import Gauges, gauges
 from crag_cli.workspace import Workspace
 
@@ -17,7 +19,7 @@ from crag_cli.workspace import Workspace
 class Status:
     """`pending` chunks wait to be embedded. `problems` leaves out broken links, which `check` follows.
 
-    `sleep` is the owner's to know.
+    `engines`, `watcher` and `sleep` are the owner's to know.
     """
 
     root: str
@@ -30,6 +32,8 @@ class Status:
     pending: int
     links: int
     model: str
+    engines: list[Engine]
+    watcher: Watcher | None
     problems: int
     actor: str
     trust_level: int | None
@@ -50,9 +54,11 @@ def status(space: Workspace, changes: Changes) -> Status:
         folders=len(folders) - 1,
         hemispheres=notes.hemispheres(db, scope),
         chunks=chunks.count(db, scope),
-        pending=len(vectors.pending(db, scope)),
+        pending=len(vectors.pending(db, space.embeddable(scope))),
         links=links.count(db, scope),
         model=space.settings.embedding.model,
+        engines=engines(space) if space.actor.is_owner else [],
+        watcher=running_watcher(space.state_dir) if space.actor.is_owner else None,
         problems=len(file_problems(space, changes)),
         actor=space.author(space.actor.name),
         trust_level=None if space.actor.is_owner else scope.clearance,

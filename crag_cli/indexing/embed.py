@@ -16,6 +16,8 @@ def adopt(space: Workspace, embedder: Embedder) -> None:
             if meta.get(space.db, "model") != embedder.fingerprint:
                 vectors.remove_all(space.db)
                 meta.put(space.db, "model", embedder.fingerprint)
+    if meta.get(space.db, "model_settings") != _naming(space):
+        meta.put(space.db, "model_settings", _naming(space))
 
 
 def require_same_model(space: Workspace, embedder: Embedder) -> None:
@@ -26,7 +28,17 @@ def require_same_model(space: Workspace, embedder: Embedder) -> None:
 
 
 def backlog(space: Workspace) -> list[int]:
-    return vectors.pending(space.db, Scope(OWNER))
+    return vectors.pending(space.db, space.embeddable(Scope(OWNER)))
+
+
+def is_another_model_named(space: Workspace) -> bool:
+    """By the settings alone. Only loading the model can show that it really differs."""
+    return meta.get(space.db, "model_settings") not in ("", _naming(space))
+
+
+def _naming(space: Workspace) -> str:
+    settings = space.settings.embedding
+    return repr((settings.backend, settings.model, settings.file, settings.window, settings.passage_prefix))
 
 
 def finish(space: Workspace) -> int:

@@ -37,7 +37,9 @@ def catch_up(space: Workspace) -> Changes:
     if changes.paths and meta.get(space.db, "listed"):
         from crag_cli.indexing.listings import write_listings
 
-        _retry_later(space, "listings", write_listings(space, changes.scan, changes.paths).problems)
+        listed = write_listings(space, changes.scan, changes.paths)
+        changes.listings = listed.written
+        _retry_later(space, "listings", listed.problems)
     return changes
 
 
@@ -73,6 +75,7 @@ def index(space: Workspace, *, with_vectors: bool, rebuild: bool) -> IndexReport
     if rebuild:
         vectors.remove_unused(space.db)
     embedded, warnings = _embed_all(space) if with_vectors else (0, [])
+    warnings += _fill_mirrors(space)
     if space.read_only:
         warnings.append(f"{space.state_dir} can't be written, so this index isn't kept. Set state_dir.")
     seen = set(notes.paths(space.db, space.scope).values())
@@ -87,7 +90,7 @@ def index(space: Workspace, *, with_vectors: bool, rebuild: bool) -> IndexReport
         updated=tally(changes.updated),
         removed=tally(changes.removed),
         embedded=embedded,
-        pending=len(vectors.pending(space.db, space.scope)),
+        pending=len(vectors.pending(space.db, space.embeddable(space.scope))),
         listings_written=len(listed.written),
         seconds=round(time.monotonic() - started, 2),
         problems=visible(space, [p for p in changes.problems if p.kind not in ("style", "schema")] + listed.problems),
@@ -105,6 +108,18 @@ def _embed_all(space: Workspace) -> tuple[int, list[str]]:
         return 0, [f"{error.message} Search works by keyword meanwhile. {error.hint}"]
     record_success(space, "embed")
     return embedded, []
+
+
+def _fill_mirrors(space: Workspace) -> list[str]:
+    if not space.mirrors:
+        return []
+    from crag_cli.indexing.mirrors import fill_all
+
+    if errors := fill_all(space, thoroughly=True)[1]:
+        record_failure(space, "mirrors", errors[0].message, errors[0].hint)
+    else:
+        record_success(space, "mirrors")
+    return [f"{error.message} Search uses index.db meanwhile. {error.hint}" for error in errors]
 
 
 def _retry_later(space: Workspace, task: str, problems: list[Problem]) -> None:

@@ -34,6 +34,7 @@ class Changes:
     updated: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    listings: list[str] = field(default_factory=list)  # written since
 
     @property
     def paths(self) -> list[str]:

@@ -65,6 +65,13 @@ def newest_first(db: Connection) -> Iterator[Entry]:
     return (Entry(*row) for row in db.execute("SELECT * FROM audit ORDER BY number DESC"))
 
 
+def last_outcome(db: Connection, path: str) -> str:
+    """Whether crag made the last change to a file (written), or someone else (outside)."""
+    wanted = "SELECT outcome FROM audit WHERE path = ? AND outcome IN ('written', 'outside') ORDER BY number DESC"
+    row = db.execute(wanted, [path]).fetchone()
+    return row[0] if row else ""
+
+
 def first_fault(db: Connection) -> str:
     """What is wrong with the chain, or "" if it is whole."""
     number, link = 0, ""

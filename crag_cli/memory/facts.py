@@ -96,7 +96,11 @@ def last_id(db: Connection) -> int:
 
 
 def added_after(db: Connection, fact_id: int) -> list[Claim]:
-    return _select(db, "id > ? AND retired_at IS NULL", [fact_id])
+    """Without those that only came along when their note was moved."""
+    was_elsewhere = """SELECT 1 FROM facts old INDEXED BY facts_object WHERE old.id <= ?1 AND old.retired_at NOT NULL
+    AND (old.object_key, old.evidence, old.subject) = (facts.object_key, facts.evidence, facts.subject)
+    AND old.note != facts.note"""
+    return _select(db, f"id > ?1 AND retired_at IS NULL AND (?1 = 0 OR NOT EXISTS ({was_elsewhere}))", [fact_id])
 
 
 def standing(db: Connection) -> list[Claim]:

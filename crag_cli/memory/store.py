@@ -45,7 +45,7 @@ def open_memory(folder: Path, *, in_memory: bool) -> sqlite3.Connection:
     except sqlite3.DatabaseError as error:
         if not is_corrupt(error):
             raise
-        hint = "It holds the history, the reviews and the audit log. Restore a copy, or move it away to start anew."
+        hint = "It holds the history, the reviews and the audit log. Run `crag sleep --stage recovery`."
         raise CragError("corrupt_memory", f"{folder / FILE} is damaged.", hint) from error
     db.execute("PRAGMA synchronous = FULL")  # a note's old bytes are on disk before the note is replaced
     return db

@@ -15,6 +15,7 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from crag_cli.models.embedder import ModelUnavailableError
+from crag_cli.settings import Embedding
 
 if TYPE_CHECKING:
     from crag_cli.models.embedder import Vectors
@@ -24,7 +25,7 @@ class OnnxEmbedder:
     """Runs one window at a time on each core. A quantised model's output depends on the rest of its
     batch, so this keeps a text's vector the same on every run, and it is no slower."""
 
-    def __init__(self, weights: Path, tokenizer: Path, window: int) -> None:
+    def __init__(self, weights: Path, tokenizer: Path, settings: Embedding) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
@@ -38,8 +39,10 @@ class OnnxEmbedder:
         self._tokenizer.no_truncation()
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._opening, self._closing = self._special_tokens()
-        self._room = window - len(self._opening) - len(self._closing)
-        self.fingerprint = f"onnx:{_digest(weights)}:{_digest(tokenizer)}:{window}"
+        self._query_prefix = settings.query_prefix
+        self._prefix = self._tokens(settings.passage_prefix)[: settings.window // 4]
+        self._room = settings.window - len(self._prefix) - len(self._opening) - len(self._closing)
+        self.fingerprint = f"onnx:{_digest(weights)}:{_digest(tokenizer)}:{settings.window}{settings.passage_prefix}"
 
     def passages(self, texts: Sequence[str]) -> list[Vectors]:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -47,7 +50,7 @@ class OnnxEmbedder:
             return list(workers.map(self._passage, texts))
 
     def query(self, text: str) -> Vectors:
-        return self._run(self._tokens(text)[: self._room])
+        return self._run(self._tokens(self._query_prefix + text)[: self._room])
 
     def windows(self, text: str) -> list[list[int]]:
         """Token ids in even windows that leave nothing out, each led by the text's first line."""
@@ -59,7 +62,7 @@ class OnnxEmbedder:
         return [context + body[n * size : (n + 1) * size] for n in range(count)]
 
     def _passage(self, text: str) -> Vectors:
-        return np.stack([self._run(window) for window in self.windows(text)])
+        return np.stack([self._run(self._prefix + window) for window in self.windows(text)])
 
     def _tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

@@ -17,6 +17,7 @@ from crag_cli.notes.source import LINE_BREAK
 from crag_cli.notes.words import fold
 from crag_cli.recall.filters import Filters
 from crag_cli.recall.meaning import Meaning
+from crag_cli.recall.results import FELL_BACK
 from crag_cli.recall.search import Request, search
 from crag_cli.workspace import Workspace
 
@@ -69,6 +70,7 @@ def evaluate(space: Workspace, file: Path, mode: str) -> Evaluation:
         seconds.append(time.perf_counter() - started)
         scores.append(score(question, [hit.path for hit in result.hits]))
         modes.append(result.mode)
+        warnings += [said for said in result.warnings if FELL_BACK in said and said not in warnings]
         space.progress("Searching", done, len(questions))
     return Evaluation(
         queries=len(scores),

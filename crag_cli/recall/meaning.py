@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from threading import Thread
 from typing import TYPE_CHECKING
 
@@ -22,6 +21,7 @@ class Meaning:
         self._space = space
         self.warnings: list[str] = []
         self.unembedded: list[int] = []
+        self._failure: ModelUnavailableError | None = None
         self._loading = Thread(target=self._load)
         self._loading.start()
 
@@ -30,21 +30,28 @@ class Meaning:
         space = self._space
         self._loading.join()
         try:
+            if self._failure:
+                raise self._failure
             embedder = space.embedder()
             embed.require_same_model(space, embedder)
             backlog = embed.backlog(space)
             if len(backlog) <= space.settings.embedding.catch_up_chunks:
                 embed.embed(space, embedder, backlog)
-                return embedder
+                if not space.withholds_life:
+                    return embedder
         except ModelUnavailableError as error:
             self.warnings.append(f"Searching by keyword only. {error}")
             return None
         self.unembedded = vectors.pending(space.db, space.scope)
-        if self.unembedded:
-            waiting = f"{len(self.unembedded):,} chunks aren't embedded yet, and are found by keyword only."
+        if pending := vectors.pending(space.db, space.embeddable(space.scope)):
+            waiting = f"{len(pending):,} chunks aren't embedded yet, and are found by keyword only."
             self.warnings.append(f"{waiting} Run `crag index`.")
         return embedder if vectors.any_stored(space.db) else None
 
     def _load(self) -> None:
-        with suppress(ModelUnavailableError, OSError):  # raised again when the embedder is asked for
+        try:
             self._space.embedder()
+        except ModelUnavailableError as error:
+            self._failure = error
+        except OSError:
+            pass  # raised again when the embedder is asked for

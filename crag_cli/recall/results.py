@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from crag_cli.graph.view import Fact
 
 NO_GOOD_MATCH = "There is no good match"
+FELL_BACK = "index.db answered in its place"
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from crag_cli.catalog import chunks, notes
+from crag_cli.catalog import notes
 from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import Scope
 from crag_cli.db import snapshot
@@ -16,21 +15,19 @@ from crag_cli.indexing.refresh import catch_up, stale_warnings
 from crag_cli.recall import fusion, streams
 from crag_cli.recall.filters import Filters, scope_of
 from crag_cli.recall.hits import hit
-from crag_cli.recall.map_stream import mapped
 from crag_cli.recall.meaning import Meaning
 from crag_cli.recall.query import Query, read_query
 from crag_cli.recall.results import NO_GOOD_MATCH, Hit, SearchResult, StreamExplanation
 from crag_cli.recall.salience import has_experience, salient
-from crag_cli.recall.streams import Stream
+from crag_cli.recall.stages import Run, deep_stage, quick_stage
 from crag_cli.recall.terms import Terms
-from crag_cli.settings import Search, State
+from crag_cli.settings import State
 from crag_cli.waking import energy
 from crag_cli.waking.experience import record_search
 from crag_cli.workspace import Workspace
 
 if TYPE_CHECKING:
     from crag_cli.graph.view import Fact
-    from crag_cli.recall.hop import Likeness
 
 MODES = ("auto", "hybrid", "keyword", "semantic")
 _WITH_GRAPH = ("auto", "hybrid")
@@ -49,28 +46,6 @@ class Request(NamedTuple):
     record: bool = False
 
 
-class _Run:
-    """The streams of one search, and how long each took."""
-
-    def __init__(self, settings: Search, has_slept: bool, skipped: list[str]) -> None:
-        self.skipped = skipped
-        self.vector: bytes | None = None
-        self.model = ""
-        self.settings = settings
-        self.has_slept = has_slept
-        self.likeness: Likeness | None = None
-        self.streams: dict[str, Stream] = {}
-        self.timings: list[StreamExplanation] = []
-
-    def add(self, name: str, stage: str, stream: Callable[[], Stream]) -> None:
-        if name in self.skipped:
-            return
-        started = time.perf_counter()
-        self.streams[name] = found = stream()
-        took = round((time.perf_counter() - started) * 1000, 1)
-        self.timings.append(StreamExplanation(name, stage, getattr(self.settings.weights, name), len(found), took))
-
-
 def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchResult:
     query = _checked(request)
     state = energy.felt_state(space) if request.record else "optimal"
@@ -79,26 +54,27 @@ def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchR
     meaning = Meaning(space) if is_deep and "semantic" not in skipped else None
     warnings = stale_warnings(space, catch_up(space)) if fresh else []
     settings = space.settings.search
-    run = _Run(
+    run = Run(
         settings._replace(candidates=max(settings.candidates, min(request.limit, 10**9))), space.has_slept(), skipped
     )
 
     terms = Terms(space.db, space.scope, query)
     scope = _with_phrases(scope_of(space, request.filters), terms, warnings)
     if request.mode != "semantic":
-        _quick_stage(space, scope, terms, run)
+        quick_stage(space, scope, terms, run)
     if meaning:
-        _deep_stage(space, scope, query, meaning, run)
-        warnings += meaning.warnings
+        deep_stage(space, scope, query, meaning, run)
     if not run.streams:
-        _quick_stage(space, scope, terms, run)
+        quick_stage(space, scope, terms, run)
     if is_deep and has_experience(space):
         run.add("salience", "deep", lambda: salient(space, scope, query, run.vector, run.model))
     with snapshot(space.db):
         hits = _merge(space, scope, terms, request, run)
 
     good_match = _is_good(terms, run)
-    warnings += _low_energy(space, state, request.mode) + _remarks(space, scope, terms, run, hits, good_match)
+    warnings += (
+        run.warnings + _low_energy(space, state, request.mode) + _remarks(space, scope, terms, run, hits, good_match)
+    )
     facts = _facts(space, scope, terms, hits) if good_match and run.has_slept and _hops(request, run) else []
     if request.record:
         # Neither a filter's miss nor a tired search's says that the vault lacks something.
@@ -109,7 +85,7 @@ def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchR
     )
 
 
-def _hops(request: Request, run: _Run) -> bool:
+def _hops(request: Request, run: Run) -> bool:
     return request.mode in _WITH_GRAPH and "graph" not in run.skipped
 
 
@@ -119,7 +95,7 @@ def _low_energy(space: Workspace, state: State, mode: str) -> list[str]:
     return [f"The vault is {state}, so this search left out: {', '.join(missing)}. {step}"] if missing else []
 
 
-def _remarks(space: Workspace, scope: Scope, terms: Terms, run: _Run, hits: list[Hit], good_match: bool) -> list[str]:
+def _remarks(space: Workspace, scope: Scope, terms: Terms, run: Run, hits: list[Hit], good_match: bool) -> list[str]:
     corrections = terms.corrections if "keyword" in run.streams else {}
     remarks = [f'No note has "{typed}", so "{meant}" was tried.' for typed, meant in corrections.items()]
     filtered = scope._replace(among=None)
@@ -150,31 +126,7 @@ def _with_phrases(scope: Scope, terms: Terms, warnings: list[str]) -> Scope:
     return scope
 
 
-def _quick_stage(space: Workspace, scope: Scope, terms: Terms, run: _Run) -> None:
-    run.add("keyword", "quick", lambda: streams.keyword(space.db, scope, terms, run.settings))
-    run.add("names", "quick", lambda: streams.named(space.db, scope, terms))
-    run.add("map", "quick", lambda: mapped(space, scope, terms, has_slept=run.has_slept))
-
-
-def _deep_stage(space: Workspace, scope: Scope, query: Query, meaning: Meaning, run: _Run) -> None:
-    if not (embedder := meaning.embedder()):
-        return
-
-    def semantic() -> Stream:
-        from crag_cli.catalog.matrix import pack
-
-        vector = embedder.query(query.text)
-        run.vector, run.model = pack(vector[None]), embedder.fingerprint
-        found = streams.semantic(space.db, scope, space.matrix(), vector, run.settings)
-        # A note that waits for its vectors must not lose to those that have theirs.
-        waiting = set(map(chunks.note_of, meaning.unembedded)) - found.keys()
-        return found | {n: m._replace(raw=0) for n, m in run.streams.get("keyword", {}).items() if n in waiting}
-
-    run.add("semantic", "deep", semantic)
-    run.likeness = lambda text, note_ids: space.matrix().cosines(embedder.query(text), note_ids)
-
-
-def _merge(space: Workspace, scope: Scope, terms: Terms, request: Request, run: _Run) -> list[Hit]:
+def _merge(space: Workspace, scope: Scope, terms: Terms, request: Request, run: Run) -> list[Hit]:
     rrf = fusion.candidates(run.streams, run.settings)
     rows = notes.with_ids(space.db, scope, rrf)
     if "semantic" in run.streams:
@@ -192,7 +144,7 @@ def _merge(space: Workspace, scope: Scope, terms: Terms, request: Request, run: 
 
 
 def _hop(
-    space: Workspace, scope: Scope, terms: Terms, run: _Run, ranked: list[fusion.Ranked], rows: dict[int, NoteRow]
+    space: Workspace, scope: Scope, terms: Terms, run: Run, ranked: list[fusion.Ranked], rows: dict[int, NoteRow]
 ) -> list[fusion.Ranked]:
     """Adds the notes that it reaches to `rows`."""
     from crag_cli.recall.bridges import Bridges
@@ -234,7 +186,7 @@ def _facts(space: Workspace, scope: Scope, terms: Terms, hits: list[Hit]) -> lis
     )
 
 
-def _is_good(terms: Terms, run: _Run) -> bool:
+def _is_good(terms: Terms, run: Run) -> bool:
     settings = run.settings
     if any(match.raw >= settings.good_similarity for match in run.streams.get("semantic", {}).values()):
         return True
@@ -244,7 +196,7 @@ def _is_good(terms: Terms, run: _Run) -> bool:
     return any(terms.coverage(note_id) >= settings.good_coverage for note_id in best)
 
 
-def _mode(run: _Run) -> str:
+def _mode(run: Run) -> str:
     if "semantic" not in run.streams:
         return "keyword"
     return "hybrid" if "keyword" in run.streams else "semantic"

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from crag_cli.catalog import chunks, fulltext, names, notes
+from crag_cli.catalog import chunks, fulltext, names
 from crag_cli.catalog.notes import NoteRow
-from crag_cli.catalog.scope import OWNER, Scope
+from crag_cli.catalog.scope import Scope
 from crag_cli.notes.words import fold
 from crag_cli.recall.terms import Terms
 from crag_cli.settings import Search
-
-if TYPE_CHECKING:
-    from crag_cli.catalog.matrix import Matrix
-    from crag_cli.models.embedder import Vectors
 
 _NAME_STRENGTH = {"title": 1.0, "alias": 1.0, "file": 0.9, "short": 0.8, "tag": 0.5}
 
@@ -67,9 +63,8 @@ def named(db: Connection, scope: Scope, terms: Terms) -> Stream:
     return _best_first({note_id: Match(score) for note_id, score in scores.items() if score})
 
 
-def semantic(db: Connection, scope: Scope, matrix: Matrix, vector: Vectors, settings: Search) -> Stream:
-    allowed = None if scope == Scope(OWNER) else notes.paths(db, scope).keys()
-    nearest = matrix.nearest(vector, allowed, settings.candidates + 1, settings.sink)
+def semantic(nearest: list[tuple[int, float]], settings: Search) -> Stream:
+    """From the best chunk of each of the nearest notes, with its cosine."""
     close = [(chunk_id, cosine) for chunk_id, cosine in nearest if cosine > settings.min_similarity]
     # The nearest note of a query that the model makes nothing of must not get full marks.
     return _scaled(close, settings.candidates, floor=settings.min_similarity, least_top=settings.good_similarity)

@@ -46,10 +46,21 @@ def _contradiction(view: GraphView, holding: Fact, lost: Fact) -> Finding:
     sources = [Source(fact.path, fact.line, fact.evidence) for fact in (holding, lost)]
     source, target = view.row(holding.path), view.row(lost.path)
     request = ""
-    is_plain = lost.evidence.count(lost.object) == 1 and not re.search(r"\||\]\(|…$", lost.evidence)
-    if source and target and source != target and is_plain and may_name(target, source):
-        corrected = lost.evidence.replace(lost.object, holding.object)
-        request = to_json(Merge(lost.path, corrected, holding.path, answer="replace", old=lost.evidence))
+    # Words after the value may hold of the old one only, as in "Austin, Texas".
+    said = re.fullmatch(rf"([^\[\]|]* ){re.escape(lost.object)}(\.?)", lost.evidence)
+    if (
+        source
+        and target
+        and source != target
+        and said
+        and not holding.evidence.endswith("…")
+        and may_name(target, source)
+    ):
+        corrected = said[1] + holding.object + said[2]
+        merge = Merge(
+            lost.path, corrected, holding.path, answer="replace", old=lost.evidence, evidence=holding.evidence
+        )
+        request = to_json(merge)
     value = f"{holding.subject} {holding.predicate} {holding.object} {lost.object}"
     return Finding("contradiction", lost.path, holding.path, value, 1 + holding.confidence, text, sources, request)
 

@@ -48,7 +48,9 @@ class Twins:
         return shared / min(len(ours), len(theirs)) if shared >= _FEWEST_PAIRS else 0
 
     def _word_pairs(self, note_id: int) -> set[tuple[str, str]]:
-        text = " ".join(chunk.gist.partition("\n")[2] for chunk in chunks.body_of(self._space.db, note_id))
+        text = " ".join(
+            chunk.gist.partition("\n")[2] for chunk in chunks.of_note(self._space.db, note_id) if chunk.part == "body"
+        )
         said = [word for word in words(text) if word not in STOP_WORDS]
         return set(pairwise(said))
 

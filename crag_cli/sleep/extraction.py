@@ -60,7 +60,8 @@ def extract(space: Workspace, rows: dict[str, tuple[int, NoteRow]], done: Extrac
     for start in range(0, len(stale), _BATCH):
         space.progress("Reading facts", start, len(stale))
         batch = [
-            (row, _read(space, row, relations, titles, row.path in extracted)) for row in stale[start : start + _BATCH]
+            (row, read_note(space, row, relations, titles, row.path in extracted))
+            for row in stale[start : start + _BATCH]
         ]
         with transaction(space.memory):
             for row, read in batch:
@@ -89,7 +90,7 @@ def _seek_titles(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Titl
     return titles_from(now)
 
 
-def _read(
+def read_note(
     space: Workspace, row: NoteRow, relations: Relations, titles: Titles, was_read: bool
 ) -> tuple[str, list[Claim], list[Mention]] | None:
     from crag_cli.notes.note import parse

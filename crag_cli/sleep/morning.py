@@ -69,19 +69,39 @@ def keep(space: Workspace, report: SleepReport, *, is_read: bool) -> None:
             earlier = from_stored(stored["report"])
             merged = replace(report) if not is_read else report
             for name in (name for name in SECTIONS if name != "failures"):
-                items = {item.text: item for item in [*getattr(report, name), *getattr(earlier, name)]}
+                items = {
+                    item.text: item for item in [*getattr(report, name), *_still_true(space, getattr(earlier, name))]
+                }
                 setattr(merged, name, list(items.values())[: _SHOWN * 2])
             report = merged
         marks.drop(space.memory, "reported_up_to")
         marks.put(space.memory, "report", {"report": asdict(report), "is_read": is_read})
 
 
-def last(space: Workspace) -> SleepReport:
+def _still_true(space: Workspace, items: list[Item]) -> list[Item]:
+    waiting = {None, *(review.id for review in reviews.waiting(space.memory))}
+    return [item for item in items if item.review_id in waiting and all(_still_says(space, s) for s in item.sources)]
+
+
+def _still_says(space: Workspace, source: Source) -> bool:
+    if not source.text:
+        return notes.id_of(space.db, source.path) is not None
+    return any(c.evidence == source.text and not c.retired_at for c in facts.in_notes(space.memory, [source.path]))
+
+
+def last(space: Workspace, *, everything: bool) -> SleepReport:
     if not (stored := marks.get(space.memory, "report")):
         raise CragError("no_report", "There is no report of a sleep yet.", "Run `crag sleep`.")
     if not stored["is_read"]:
         marks.put(space.memory, "report", stored | {"is_read": True})
-    return from_stored(stored["report"])
+    report = from_stored(stored["report"])
+    for name in dict.fromkeys(_SECTION_OF.values()) if everything else []:
+        found = [
+            one for kind in _SECTION_OF if _SECTION_OF[kind] == name for one in findings.of_kind(space.memory, kind)
+        ]
+        setattr(report, name, [Item(one.text, one.sources) for one in found])
+        report.more.pop(name, None)
+    return report
 
 
 def _describe_graph(space: Workspace, report: SleepReport) -> None:

@@ -41,15 +41,16 @@ def schedule(space: Workspace) -> Schedule:
     now, state, settings = space.clock(), gauges(space), space.settings.sleep
     slept_at, failed = marks.get(space.memory, "slept_at"), failures.every(space.memory)
     has_waited = slept_at is None or abs(now - slept_at) >= settings.patience_hours * 3600
-    counts = {name: pending(space, task, patiently=True) for name, task in TASKS.items()}
+    counts = {
+        n: pending(space, task, patiently=True) if has_waited or not task.patient else 0 for n, task in TASKS.items()
+    }
     backlog = {stage: max(counts[task.name] for task in tasks) for stage, tasks in STAGES.items()}
     retries = [list(STAGES)[failure.depth] for failure in failed.values() if failure.retry_at <= now]
     for stage in retries:
         backlog[stage] = backlog[stage] or 1
     is_tired = state.state in settings.due_in or _is_disordered(space, state)
-    has_work = any(count and (has_waited or not TASKS[name].patient) for name, count in counts.items())
     return Schedule(
-        due=bool(is_tired or has_work or retries),
+        due=is_tired or any(backlog.values()),
         next_stage=chosen_stage(space, state),
         backlog={str(stage): count for stage, count in backlog.items()},
         failures=len(failed),

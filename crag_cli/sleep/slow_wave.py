@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from crag_cli.catalog import chunks, fulltext, links, notes, vectors
 from crag_cli.db import shrink, transaction
-from crag_cli.indexing import embed
+from crag_cli.indexing import embed, mirrors
 from crag_cli.memory import associations, experiences, facts, findings, topics
 from crag_cli.memory.facts import Claim
 from crag_cli.notes.encoding import NotTextError, decode
@@ -19,6 +19,13 @@ _MOST_MERGES = 10_000
 
 def finish_embeddings(night: Night) -> str:
     return did(chunks_embedded=embed.finish(night.space))
+
+
+def fill_mirrors(night: Night) -> str:
+    sent, errors = mirrors.fill_all(night.space)
+    if errors:
+        raise errors[0]
+    return did(notes_mirrored=sent)
 
 
 def clean_vectors(night: Night) -> str:
@@ -126,7 +133,10 @@ def prune(night: Night) -> str:
 
 
 TASKS = [
-    Task("embed", finish_embeddings, lambda space: len(embed.backlog(space))),
+    Task(
+        "embed", finish_embeddings, lambda space: len(embed.backlog(space)) or int(embed.is_another_model_named(space))
+    ),
+    Task("mirrors", fill_mirrors, mirrors.backlog),
     Task("vectors", clean_vectors, lambda space: vectors.count_unused(space.db)),
     Task("duplicates", cluster_chunks, lambda space: len(_uncompared(space)[0])),
     Task("verify", verify_facts, lambda space: len(unexamined(space, "verify")[0])),

@@ -16,6 +16,7 @@ from crag_cli.vault.writing import Writing
 from crag_cli.workspace import Clock, Progress, Workspace, find_root, folder_named
 
 if TYPE_CHECKING:
+    from crag_cli.health.doctor import Diagnosis
     from crag_cli.indexing.scaffold import InitReport
 
 
@@ -46,6 +47,14 @@ class Vault(Reading, Writing, Remembering):
 
         with disk.explained():
             return init(folder_named(path), example=example)
+
+    @staticmethod
+    def doctor(path: PathName | None = None, actor: str | None = None) -> Diagnosis:
+        """Check every part, also of a vault whose settings keep it from opening."""
+        from crag_cli.health.doctor import doctor
+
+        with disk.explained():
+            return doctor(find_root(path), actor)
 
     @property
     def root(self) -> Path:

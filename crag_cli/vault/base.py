@@ -44,6 +44,7 @@ def operation(cost: Cost | None = None) -> Callable[[Method], Method]:
         def run(vault: Base, /, *args: Any, **kwargs: Any) -> Any:
             space = vault._space
             with vault._lock, disk.explained(), db.explained(space.state_dir):
+                space.follow_disk()
                 if cost:
                     space.recovering(lambda: vault._spend(cost))
                 try:

@@ -1,14 +1,15 @@
-"""The part of Vault that sleeps, and reads the Memory Graph."""
+"""The part of Vault that sleeps, runs unattended, and reads the Memory Graph."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from crag_cli.vault.base import Base, operation
 
 if TYPE_CHECKING:
     from datetime import date
+    from threading import Event
 
     from crag_cli.graph.about import About
     from crag_cli.graph.edges import Route
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from crag_cli.graph.patterns import Answers
     from crag_cli.graph.view import GraphView
     from crag_cli.sleep.report import SleepReport
+    from crag_cli.unattended.cron import CronLine
+    from crag_cli.unattended.watch import Happening
 
 
 class Remembering(Base):
@@ -28,12 +31,28 @@ class Remembering(Base):
         return sleep(self._space, stage, budget, if_needed=if_needed)
 
     @operation()
-    def last_sleep(self) -> SleepReport:
-        """The last report, with what unattended sleeps before it found, if nobody has read that."""
+    def last_sleep(self, *, everything: bool = False) -> SleepReport:
+        """The last report, with any unread ones before it. `everything` adds each finding that still stands."""
         from crag_cli.sleep.morning import last
 
         self._space.actor.require_owner("read the report of a sleep")
-        return last(self._space)
+        return last(self._space, everything=everything)
+
+    @operation()
+    def watch(self, tell: Callable[[Happening], None], stop: Event) -> None:
+        """Keep the vault current until `stop` is set. It takes up this Vault, so open another for other calls."""
+        from crag_cli.unattended.watch import watch
+
+        self._space.actor.require_owner("watch the vault")
+        watch(self._space, tell, stop)
+
+    @operation()
+    def schedule(self, minutes: int = 30, action: str = "print") -> CronLine:
+        """The crontab line that sleeps this vault when it is due. `action` is print, install or remove."""
+        from crag_cli.unattended.cron import schedule
+
+        self._space.actor.require_owner("schedule sleep")
+        return schedule(self._space, minutes, action)
 
     @operation("read")
     def graph_about(self, entity: str, *, history: bool = False, as_of: str | date | None = None) -> About:

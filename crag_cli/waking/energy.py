@@ -92,6 +92,11 @@ def restore(space: Workspace, points: float) -> None:
         spending.replace(space.memory, [d if d.spent >= runaway else d._replace(throttled_until=None) for d in kept])
 
 
+def last_call(space: Workspace) -> float:
+    """When any actor last spent energy, or 0 if a sleep has paid for all of it since."""
+    return max((debt.at for debt in spending.every(space.memory)), default=0)
+
+
 def _throttled(space: Workspace, debt: Debt) -> Debt:
     minutes = space.settings.energy.throttle_minutes
     detail = f"spent {debt.spent:.0f} of the vault's {FULL:.0f} energy; refused for {minutes:g} minutes"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from crag_cli.catalog import chunks, links, notes
 from crag_cli.guard.gate import Effect, Notice
 from crag_cli.guard.schema import departures
+from crag_cli.models.embedder import ModelUnavailableError
 from crag_cli.notes.chunks import chunk_note
 from crag_cli.notes.note import parse
 from crag_cli.notes.resolve import name_key
@@ -22,7 +23,14 @@ def warnings(space: Workspace, plan: Plan, effects: list[Effect]) -> Iterator[No
             for flaw in departures(effect.after.note, space.settings):
                 yield Notice(f"{effect.file.path}:{flaw.line}: {flaw.message}")
     if isinstance(plan.request, New) and effects and effects[0].after:
-        yield from map(Notice, _near_duplicates(space, effects[0].after.note.title, plan.request.body))
+        title = effects[0].after.note.title
+        for path in links.resolve(space.db, space.scope, title).paths[:3]:
+            yield Notice(f"{path} has the same name. `crag merge` would add to it.")
+        if not (space.withholds_life and effects[0].after.place.hemisphere == "life"):
+            try:
+                yield from map(Notice, _near_duplicates(space, title, plan.request.body))
+            except ModelUnavailableError as error:
+                yield Notice(f"Near-duplicates were not looked for. {error.message}")
 
 
 def reminders(space: Workspace, plan: Plan, effects: list[Effect]) -> list[str]:
@@ -44,8 +52,6 @@ def _awaits(space: Workspace, source: str, new_path: str) -> bool:
 
 
 def _near_duplicates(space: Workspace, title: str, body: str) -> Iterator[str]:
-    for path in links.resolve(space.db, space.scope, title).paths[:3]:
-        yield f"{path} has the same name. `crag merge` would add to it."
     if not notes.count(space.db, space.scope):
         return
     meaning = Meaning(space)

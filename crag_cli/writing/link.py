@@ -21,8 +21,9 @@ from crag_cli.writing.plan import Plan
 from crag_cli.writing.requests import Alias, Link
 from crag_cli.writing.sections import end_of_text, put
 
-# Links, tags, addresses, macros, formulas, HTML and fields: words in these aren't prose.
+# TOML headers, links, tags, addresses, macros, formulas, HTML and fields: words in these aren't prose.
 _NOT_PROSE = re.compile(
+    r"\A\ufeff?\+\+\+(?s:.*?)^\+\+\+|"
     r"\[\[.*?\]\]|\[[^\[\]]*\](?:\([^()]*\))?|\S*(?:://|www\.)\S*|[#@]\S+|\{\{.*?\}\}|\$.*?\$|<[^<>]*>|^\W*[\w-]+::.*",
     re.MULTILINE,
 )
@@ -59,7 +60,9 @@ def plan_alias(space: Workspace, request: Alias) -> Plan:
 
 def linkable(note: Note, words: str) -> tuple[int, int] | None:
     """Where these words first stand by themselves in a paragraph or a list item."""
-    spelt = re.compile(r"(?<![\w./'’-])" + r"[ \t-]".join(map(re.escape, words.split())) + r"(?![\w/-]|\.\w)", re.I)
+    # Next to other signs, the words are part of a path or the like, and after ! a link would be an embed.
+    before, after = r"(?:(?<!\S)|(?<=[(\"“*_])(?<![\w\\\]].))", r"(?=[)\"”*_.,;:!?]*(?:['’]s)?(?!\S))"
+    spelt = re.compile(before + r"[ \t-]".join(map(re.escape, words.split())) + after, re.IGNORECASE)
     taken = [*comment_spans(note.prose), *(found.span() for found in _NOT_PROSE.finditer(note.prose))]
     history = [(section.line, section.end_line) for section in note.outline if section.is_history]
     for block in note.blocks:

@@ -31,7 +31,7 @@ from crag_cli.writing.move import plan_move
 from crag_cli.writing.plan import Plan, Written, touched
 from crag_cli.writing.remove import plan_remove, purge
 from crag_cli.writing.requests import Request, action_of, to_json
-from crag_cli.writing.stamps import plan_fix, stamp
+from crag_cli.writing.stamps import plan_fix, plan_stamp, stamp
 from crag_cli.writing.trust import plan_grant
 
 _LOCK_SECONDS = 120
@@ -46,6 +46,7 @@ _PLANNERS: dict[type, Callable[[Workspace, Any], Plan]] = {
     requests.Undo: plan_undo,
     requests.Fix: plan_fix,
     requests.Grant: plan_grant,
+    requests.Stamp: plan_stamp,
     requests.Link: plan_link,
     requests.Alias: plan_alias,
 }

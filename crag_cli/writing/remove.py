@@ -10,6 +10,7 @@ from crag_cli.db import scrub, transaction
 from crag_cli.disk import digest_of
 from crag_cli.errors import CragError
 from crag_cli.guard.gate import Notice
+from crag_cli.indexing.mirrors import fill_all
 from crag_cli.indexing.refresh import catch_up
 from crag_cli.memory import (
     associations,
@@ -97,6 +98,8 @@ def purge(space: Workspace, plan: Plan) -> int:
         audit.append(db, space.time_stamp(), events)
         known.put(db, path, "")
     catch_up(space)
+    for error in fill_all(space)[1]:
+        plan.warnings.append(Notice(f"{error.message} It keeps the note until `crag index` reaches it."))
     vectors.remove_unused(space.db)
     fulltext.compact(space.db)
     scrub(space.db)

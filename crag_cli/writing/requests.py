@@ -16,7 +16,10 @@ class New:
 
 @dataclass(frozen=True)
 class Merge:
-    """`answer` settles a question: this text replaces the statement `old`, or both stand."""
+    """`answer` settles a question: this text replaces the statement `old`, or both stand.
+
+    With `evidence`, the note named as `source` must still say that.
+    """
 
     note: str
     text: str
@@ -26,6 +29,7 @@ class Merge:
     create: bool = False
     answer: Literal["replace", "both"] | None = None
     old: str | None = None
+    evidence: str | None = None
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,15 @@ class Alias:
     name: str
 
 
-Request = Link | Alias | New | Merge | Remember | Set | Edit | Move | Remove | Undo | Fix | Grant
+@dataclass(frozen=True)
+class Stamp:
+    """The frontmatter hooks, for a note that was written without crag."""
+
+    note: str
+    is_new: bool = False
+
+
+Request = Stamp | Link | Alias | New | Merge | Remember | Set | Edit | Move | Remove | Undo | Fix | Grant
 
 
 def action_of(request: Request) -> str:

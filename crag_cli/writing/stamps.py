@@ -14,9 +14,9 @@ from crag_cli.notes.header_edit import with_field
 from crag_cli.notes.note import Note, parse
 from crag_cli.notes.words import fold
 from crag_cli.workspace import Workspace
-from crag_cli.writing.draft import Draft, read_draft
+from crag_cli.writing.draft import Draft, open_draft, read_draft
 from crag_cli.writing.plan import Plan
-from crag_cli.writing.requests import Fix
+from crag_cli.writing.requests import Fix, Stamp
 
 _WRITTEN_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y%m%d%H%M", "%B %d, %Y", "%d %B %Y", "%b %d, %Y")
 
@@ -48,6 +48,17 @@ def plan_fix(space: Workspace, request: Fix) -> Plan:
             except CragError as error:
                 plan.warnings.append(Notice(f"{error.message} So it is left as it is."))
     plan.summary = "stamped the headers"
+    return plan
+
+
+def plan_stamp(space: Workspace, request: Stamp) -> Plan:
+    draft = open_draft(space, request.note)
+    plan = Plan(Stamp(draft.path, request.is_new), draft.path, "stamped the header")
+    if _is_stamped(space, draft.path):
+        if request.is_new and not (draft.note.value("created_by") or draft.note.value("created")):
+            _apply(draft, {"created_by": space.author(space.actor.name)})
+        after = _stamped(space, FileChange(draft.path, draft.path, draft.encoded(), draft.encoded()))
+        plan.files = [FileChange(draft.path, draft.path, draft.before, after)] if after != draft.before else []
     return plan
 
 

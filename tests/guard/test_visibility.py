@@ -24,7 +24,10 @@ HIDDEN = {
 CALLS = {
     "init": [[]],
     "index": [[]],
+    "watch": [[]],
+    "schedule": [[]],
     "status": [[]],
+    "doctor": [[]],
     "check": [[]],
     "search": [
         ["kiln"],

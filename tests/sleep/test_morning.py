@@ -1,5 +1,7 @@
 import pytest
 
+from crag_cli import CragError
+
 STEPS = (
     "Fence the primary first. Promote the standby with care, point the pool there, place one test order, "
     "tell the desk, and write down every step taken."
@@ -23,10 +25,9 @@ def test_the_example_vault_reports_what_is_worth_acting_on(process, root):
     assert "failover-checklist.md is also in" in report["near_duplicates"][0]["text"]
     assert report["missed_searches"][0]["text"] == '"tax return deadline"'
     assert len(first.out.splitlines()) < 45
-    assert process("review", "approve", str(report["contradictions"][0]["review_id"])).code == 0
-    assert "lives in Malmö" in (root / "work/people/priya-raman.md").read_text()
     again = process("sleep", "--json").json
     assert again["contradictions"] == again["near_duplicates"] == again["missed_searches"] == []
+    assert "Gothenburg" in process("sleep", "--last", "--all").out
 
 
 @pytest.mark.parametrize(
@@ -56,6 +57,9 @@ def test_approving_a_link_makes_that_edit_alone(make, root, habit, link):
         "<!-- night shift -->",
         "k:: night shift",
         "a/night-shift.txt",
+        "C:\\night shift\\x",
+        "hooray!night shift",
+        "my_night shift",
     ],
 )
 def test_only_prose_becomes_a_link(make, text):
@@ -160,3 +164,38 @@ def test_unattended_findings_pile_up_until_they_are_read(make, write):
         assert len(vault.sleep(if_needed=True).new_facts) == 1
     assert texts(vault.last_sleep().new_facts) == ["Bo Lind lives in Rome", "Ila lives in Oslo"]
     assert vault.sleep().new_facts == []
+
+
+def test_a_toml_header_gets_no_link(make):
+    assert (
+        make(LINKABLE | {"a.md": "+++\nd = 'the night shift watches'\n+++\n\nThe kiln."}).sleep().suggested_links == []
+    )
+
+
+def outranked(said):
+    return {"Ila.md": f"---\nupdated: 2020-01-01\n---\n{said}\n", "news.md": "Ila lives in Rome."}
+
+
+def test_an_outranked_value_is_brought_up_to_date_while_its_source_stands(make, write, root):
+    vault = make(outranked("Ila lives in Oslo."))
+    (item,) = vault.sleep().contradictions
+    write({"news.md": "Ila lives in Lund."})
+    with pytest.raises(CragError, match="no longer says"):
+        vault.approve(item.review_id)
+    vault.approve(vault.sleep().contradictions[0].review_id)
+    assert "\nIla lives in Lund.\n" in (root / "Ila.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "said", ["Ila lives in Austin, Texas.", "Ila lives in [[Paris]].", "Ila lives in Vienna with Flo."]
+)
+def test_a_value_that_its_sentence_says_more_of_is_only_reported(make, said):
+    assert [item.review_id for item in make(outranked(said)).sleep().contradictions] == [None]
+
+
+def test_a_move_brings_no_news_and_takes_overtaken_lines_along(make, root):
+    vault = make({"a.md": "# Ila\n\nIla lives in Oslo."})
+    assert vault.sleep(if_needed=True).new_facts
+    (root / "a.md").rename(root / "b.md")
+    assert vault.sleep(if_needed=True).new_facts == vault.last_sleep().new_facts == []
+    assert not any(vault.status().sleep.backlog.values())

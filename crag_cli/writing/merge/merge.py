@@ -17,6 +17,7 @@ from crag_cli.notes.note import Note
 from crag_cli.notes.outline import Section, find_sections
 from crag_cli.notes.resolve import stem
 from crag_cli.notes.splice import spliced
+from crag_cli.notes.words import phrase
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import Draft, open_draft
 from crag_cli.writing.merge import confidence, log, place
@@ -48,6 +49,9 @@ _MERE_LABELS = {
 def plan_merge(space: Workspace, request: Merge) -> Plan:
     draft = open_draft(space, request.note)
     request = replace(request, note=draft.path)
+    if request.evidence:
+        _require_said(open_draft(space, request.source or ""), request.evidence)
+        _require_said(draft, request.old or "")
     plan = Plan(request, draft.path, "")
     given, incoming = read_incoming(request.text)
     merger = Merger(space, draft, request, plan)
@@ -59,6 +63,13 @@ def plan_merge(space: Workspace, request: Merge) -> Plan:
             plan.leaks += leak_from(space.db, held[0], place_of(draft.note, space.settings.hemispheres))
     plan.summary = summary_of(plan.outcomes)
     return plan
+
+
+def _require_said(draft: Draft, text: str) -> None:
+    if f" {phrase(text)} " not in f" {phrase(draft.text)} ":
+        raise CragError(
+            "conflict", f'{draft.path} no longer says "{text}"', "The next sleep withdraws this suggestion."
+        )
 
 
 def summary_of(outcomes: list[Outcome]) -> str:

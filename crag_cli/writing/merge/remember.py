@@ -109,7 +109,8 @@ def _named(space: Workspace, text: str) -> str:
 
 
 def _by_meaning(space: Workspace, new: Incoming) -> str:
-    result = search(space, Request(plain(new.said.text)[:1000].replace('"', " "), limit=5), fresh=False)
+    mode = "keyword" if space.withholds_life else "hybrid"  # it isn't known yet whether the text is private
+    result = search(space, Request(plain(new.said.text)[:1000].replace('"', " "), 5, mode), fresh=False)
     hits = [hit for hit in result.hits if (row := notes.at(space.db, space.scope, hit.path)) and row.is_knowledge]
     is_clear = (
         bool(hits) and hits[0] == result.hits[0] and all(hits[0].score >= hit.score * _CLEAR_LEAD for hit in hits[1:])

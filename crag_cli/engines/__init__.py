@@ -1,0 +1,1 @@
+"""Meilisearch and Qdrant, as mirrors of the catalog."""

@@ -1,0 +1,1 @@
+"""Running with nobody there: the watcher, and the line for cron."""
