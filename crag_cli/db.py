@@ -9,6 +9,7 @@ from pathlib import Path
 from crag_cli.errors import CragError
 
 _BUSY_SECONDS = 30
+_CACHE_KILOBYTES = 32_000
 _LIGHT_MILLISECONDS = 500
 _HINTS = {
     sqlite3.SQLITE_BUSY: "Another crag process is writing. Run the command again when it has finished.",
@@ -28,6 +29,7 @@ def connect(path: Path, migrations: Sequence[Migration], *, in_memory: bool = Fa
         _refuse_newer(db, path, len(migrations))
         _switch_to_wal(db)
         db.execute("PRAGMA foreign_keys = ON")
+        db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         _migrate(db, migrations)
     except BaseException:
         db.close()

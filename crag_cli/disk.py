@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import glob
 import hashlib
 import os
 import stat
@@ -21,6 +22,31 @@ def replace_file(path: Path, data: bytes) -> None:
     """Write `data` beside `path`, with the same mode and owner, then rename it into place."""
     with _written_beside(path, data) as temporary:
         temporary.replace(path)
+
+
+def swap_file(path: Path, before: bytes, after: bytes) -> bool:
+    """As replace_file, unless another program saves the file meanwhile. Returns whether it was replaced."""
+    with _written_beside(path, after) as temporary, contextlib.ExitStack() as stack:
+        old = stack.enter_context(path.open("rb"))
+        if old.read() != before:
+            return False
+        if os.name == "nt":  # which can't replace an open file
+            stack.close()
+        temporary.replace(path)
+        # A save that began just before the rename has gone to the old file, which only this handle still reaches.
+        if not old.closed and not old.seek(0) and (saved := old.read()) != before:
+            replace_file(path, saved)
+            return False
+    return True
+
+
+def is_open_for_writing(path: Path) -> bool:
+    """By any of this user's processes, as far as the system tells. What they write after a replacement is lost."""
+    for handle in glob.iglob("/proc/[0-9]*/fd/*"):
+        with contextlib.suppress(OSError):
+            if os.readlink(handle) == str(path) and os.lstat(handle).st_mode & stat.S_IWUSR:
+                return True
+    return False
 
 
 def create_file(path: Path, data: bytes) -> None:

@@ -80,6 +80,7 @@ class Weights(NamedTuple):
     names: Weight
     map: Weight
     semantic: Weight
+    intent: Weight
     salience: Weight
     temporal: Weight
 
@@ -227,6 +228,19 @@ class Sleep(NamedTuple):
     restores: PerStage
 
 
+class Agents(NamedTuple):
+    context_tokens: Annotated[int, 100, 1_000_000]
+    conversation_minutes: Count
+    tone: dict[str, str]
+    sharing: dict[str, str]
+
+
+class Serve(NamedTuple):
+    max_kilobytes: Count
+    busy_requests: Count
+    idle_seconds: Annotated[float, 0.1, 86_400]
+
+
 class Settings(NamedTuple):
     state_dir: str
     hemispheres: dict[str, Hemisphere]
@@ -246,3 +260,5 @@ class Settings(NamedTuple):
     sleep: Sleep
     engines: Engines
     watch: Watch
+    agents: Agents
+    serve: Serve

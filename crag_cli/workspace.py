@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from crag_cli.catalog import store
 from crag_cli.catalog.scope import Scope
@@ -33,6 +33,14 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 # Gives the time in seconds since the epoch.
 Clock = Callable[[], float]
+
+
+class Warmth(Protocol):
+    """What lets a long-running server search without walking the vault each time."""
+
+    def recent_warnings(self) -> list[str]: ...
+
+    def close(self) -> None: ...
 
 
 def _quietly(step: str, done: int, total: int) -> None:
@@ -111,9 +119,12 @@ class Workspace:
         self.settings = load_settings(root)
         self.state_dir = root / os.path.expanduser(self.settings.state_dir)
         self.actor = actor_named(actor)
+        self.conversation = ""
         self.approving: int | None = None
+        self.warmth: Warmth | None = None
         self.clock = clock or time.time
         self.read_only = False
+        self.all_embedded_at: tuple[int, int] | None = None
         self._memory: sqlite3.Connection | None = None
         self._db: sqlite3.Connection | None = None
         self._catalog_file: object = None
@@ -178,6 +189,16 @@ class Workspace:
         finally:
             self.actor, self.approving = own, None
 
+    @contextmanager
+    def speaking_for(self, actor: str, conversation: str) -> Iterator[None]:
+        """A server's one workspace takes each caller's name in turn, and no more than that caller's trust."""
+        own = self.actor, self.conversation
+        self.actor, self.conversation = actor_named(actor), conversation
+        try:
+            yield
+        finally:
+            self.actor, self.conversation = own
+
     def embedder(self, *, download: bool = False) -> Embedder:
         if self._embedder is None:
             self._embedder = load_embedder(self.settings.embedding, self.root, download=download)
@@ -210,6 +231,7 @@ class Workspace:
 
     def follow_disk(self) -> None:
         """A process that lives long takes up changed settings, and a catalog that was deleted or made anew."""
+        find_root(self.root)
         if (stamp := _identity(self.root / CONFIG_FILE, with_time=True)) != self._config_stamp:
             settings = load_settings(self.root)
             self.close()
@@ -228,11 +250,15 @@ class Workspace:
             return [f"Search is by keyword only. {error}"]
         return []
 
+    def catalog_state(self) -> tuple[int, int]:
+        """Differs once this process or another has changed the catalog."""
+        return self.db.execute("PRAGMA data_version").fetchone()[0], self.db.total_changes
+
     def matrix(self) -> Matrix:
         """The vectors, loaded again only when this process or another has changed the catalog."""
         from crag_cli.catalog.matrix import Matrix
 
-        state = (self.db.execute("PRAGMA data_version").fetchone()[0], self.db.total_changes)
+        state = self.catalog_state()
         if self._matrix is None or self._matrix[0] != state:
             self._matrix = (state, Matrix(self.db))
         return self._matrix[1]
@@ -252,7 +278,7 @@ class Workspace:
         self.release_mirrors()
         for db in filter(None, (self._db, self._memory)):
             db.close()
-        self._db = self._memory = self._matrix = None
+        self._db = self._memory = self._matrix = self.all_embedded_at = None
 
     def _is_read_only(self) -> bool:
         return self.db is not None and self.read_only

@@ -58,3 +58,9 @@ def find_folder(space: Workspace, typed: str) -> str:
         raise CragError("ambiguous_folder", f'"{typed}" could be {", ".join(found[:6])}.', "Give the folder's path.")
     hint = did_you_mean(name, sorted(known)) or "`crag map` shows the folders."
     raise CragError("no_such_folder", f'No folder "{typed}" has notes in it.', hint)
+
+
+def folder_around(space: Workspace, working: str | os.PathLike[str]) -> str:
+    real, known = Path(os.path.realpath(working)), notes.folders(space.db, space.scope)
+    inner = [up.relative_to(space.root).as_posix() for up in (real, *real.parents) if up.is_relative_to(space.root)]
+    return next((folder for folder in inner if folder in known), "")

@@ -10,6 +10,7 @@ from crag_cli.notes.encoding import decode
 from crag_cli.notes.fields import Value
 from crag_cli.notes.note import Note, parse
 from crag_cli.notes.outline import find_sections, no_such_heading
+from crag_cli.waking.circles import DEEP, MAP, TERRITORY, track
 from crag_cli.workspace import Workspace
 
 
@@ -39,6 +40,7 @@ class Shown:
     end_line: int
     outline: list[Heading]
     text: str | None
+    warnings: list[str]
 
 
 def show(space: Workspace, typed: str, *, outline_only: bool) -> Shown:
@@ -68,6 +70,7 @@ def show(space: Workspace, typed: str, *, outline_only: bool) -> Shown:
         end_line=last,
         outline=[Heading(s.heading, s.level, s.line, s.end_line) for s in note.outline if first <= s.line <= last],
         text=None if outline_only else re.sub(r"(?m)^ +(?=\r?$)", "", text) if row.kind == "listing" else text,
+        warnings=track(space, MAP if row.kind == "listing" else TERRITORY if outline_only else DEEP, row.path),
     )
 
 

@@ -1,5 +1,6 @@
 """The full-text index of the chunks, and the vocabulary that spelling is checked against."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -73,16 +74,18 @@ def mend(db: Connection) -> bool:
     return False
 
 
-def ranked(db: Connection, scope: Scope, match: str) -> Iterator[tuple[int, float]]:
+def ranked(db: Connection, scope: Scope, match: str, limit: int = -1) -> Iterator[tuple[int, float]]:
     """Chunk ids with their BM25 scores, best first."""
     where, values = scope.over(_NOTE)
-    return db.execute(f"SELECT rowid, {_BM25} FROM fulltext(?) WHERE {where} ORDER BY 2 DESC", [match, *values])
+    wanted = f"SELECT rowid, {_BM25} FROM fulltext(?) WHERE {where} ORDER BY 2 DESC, 1 LIMIT ?"
+    return db.execute(wanted, [match, *values, limit])
 
 
 def notes_matching(db: Connection, scope: Scope, match: str) -> frozenset[int]:
     where, values = scope.over(_NOTE)
-    rows = db.execute(f"SELECT DISTINCT {_NOTE} FROM fulltext(?) WHERE {where}", [match, *values])
-    return frozenset(note_id for (note_id,) in rows)
+    # As one value, since a common word has thousands of rows.
+    (ids,) = db.execute(f"SELECT json_group_array({_NOTE}) FROM fulltext(?) WHERE {where}", [match, *values]).fetchone()
+    return frozenset(json.loads(ids))
 
 
 def matched_words(db: Connection, match: str, chunk_id: int) -> set[str]:

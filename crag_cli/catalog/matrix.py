@@ -49,11 +49,15 @@ class Matrix:
         scores = self._rows @ query
         scores[self._is_history] *= history_factor
         best = np.maximum.reduceat(scores, self._starts)
-        order = np.argsort(-best, kind="stable")
-        if allowed is not None:
-            order = order[np.isin(self._note_ids[order], list(allowed))]
+        places = np.arange(len(best)) if allowed is None else np.flatnonzero(np.isin(self._note_ids, list(allowed)))
+        if len(places) > limit:
+            places = places[best[places] >= np.partition(best[places], -limit)[-limit]]
+        order = places[np.argsort(-best[places], kind="stable")]
         ends = np.append(self._starts[1:], len(scores))
-        rows = [self._starts[n] + scores[self._starts[n] : ends[n]].argmax() for n in order[:limit]]
+        rows = [
+            start + (scores[start:end].argmax() if end - start > 1 else 0)
+            for start, end in zip(self._starts[order[:limit]].tolist(), ends[order[:limit]].tolist(), strict=True)
+        ]
         return [(int(self._chunk_ids[row]), float(scores[row])) for row in rows]
 
     def cosines(self, query: Vectors, note_ids: Collection[int]) -> dict[int, float]:

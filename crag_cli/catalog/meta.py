@@ -3,7 +3,7 @@
 from sqlite3 import Connection
 from typing import Literal
 
-Key = Literal["reading", "model", "model_settings", "link_side", "listed", "audited"]
+Key = Literal["reading", "model", "model_settings", "link_side", "listed", "audited", "scanned"]
 
 SCHEMA = ("CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",)
 

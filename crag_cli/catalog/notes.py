@@ -1,11 +1,11 @@
 """The notes, with their tags and fields."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
-from crag_cli.catalog.scope import Scope
+from crag_cli.catalog.scope import HIDDEN, Scope
 from crag_cli.notes.words import fold
 
 Kind = Literal["note", "listing", "template", "conflict"]
@@ -31,6 +31,7 @@ SCHEMA = (
     "CREATE INDEX fields_key ON fields (key, value)",
     "CREATE INDEX fields_note ON fields (note_id)",
 )
+BY_TRUST = "CREATE INDEX notes_trust ON notes (trust_level) WHERE trust_level > 1"
 
 _COLUMNS = "path, kind, title, summary, hemisphere, category, type, status, trust_level, tags, dated, modified"
 
@@ -95,7 +96,7 @@ def with_ids(db: Connection, scope: Scope, ids: Iterable[int]) -> dict[int, Note
 
 
 def ids_at(db: Connection, scope: Scope, paths: list[str]) -> list[int]:
-    where, values = scope.where()
+    where, values = scope.over("n.id") if scope == scope.unfiltered else scope.where()  # which reads only indexes
     wanted = f"SELECT id FROM notes n WHERE path IN (SELECT value FROM json_each(?)) AND {where}"
     return [note_id for (note_id,) in db.execute(wanted, [json.dumps(paths), *values])]
 
@@ -107,6 +108,14 @@ def in_folder(db: Connection, scope: Scope, folder: str) -> dict[int, NoteRow]:
 def paths(db: Connection, scope: Scope) -> dict[int, str]:
     where, values = scope.where()
     return dict(db.execute(f"SELECT id, path FROM notes n WHERE {where}", values))
+
+
+def allowed_ids(db: Connection, scope: Scope) -> Collection[int] | None:
+    """None where that is all of them."""
+    if scope == scope.unfiltered and not db.execute(HIDDEN, [scope.clearance]).fetchone():
+        return None
+    where, values = scope.where()
+    return [note_id for (note_id,) in db.execute(f"SELECT id FROM notes n WHERE {where}", values)]
 
 
 def knowledge(db: Connection, scope: Scope) -> dict[str, str]:
@@ -132,8 +141,11 @@ def listings(db: Connection, scope: Scope) -> dict[int, str]:
 
 
 def count(db: Connection, scope: Scope) -> int:
-    where, values = scope.over("notes.id")
-    return int(db.execute(f"SELECT count(*) FROM notes WHERE {where}", values).fetchone()[0])
+    if scope == scope.unfiltered:
+        counted = f"SELECT (SELECT count(*) FROM notes) - (SELECT count(*) FROM ({HIDDEN}))"
+        return int(db.execute(counted, [scope.clearance]).fetchone()[0])
+    where, values = scope.where()
+    return int(db.execute(f"SELECT count(*) FROM notes n WHERE {where}", values).fetchone()[0])
 
 
 def folders(db: Connection, scope: Scope) -> dict[str, int]:

@@ -8,6 +8,8 @@ from crag_cli.notes.words import fold
 
 # The clearance of the owner, and the level of a note whose trust_level can't be read.
 OWNER = 4
+# The notes above a clearance. The first condition lets it use their own small index.
+HIDDEN = "SELECT id FROM notes WHERE trust_level > 1 AND trust_level > ?"
 
 Sql = tuple[str, list[object]]
 
@@ -52,5 +54,7 @@ class Scope(NamedTuple):
         """A condition on an SQL expression that gives a note's id."""
         if self == Scope(OWNER):
             return "1", []
+        if self == self.unfiltered:  # few notes are hidden, and an index has them
+            return f"({note_id}) NOT IN ({HIDDEN})", [self.clearance]
         where, values = self.where()
         return f"({note_id}) IN (SELECT n.id FROM notes n WHERE {where})", values

@@ -26,7 +26,7 @@ _MIGRATIONS = [
         *links.SCHEMA,
         *vectors.SCHEMA,
     ],
-    [*regions.SCHEMA, *outbox.SCHEMA],
+    [notes.BY_TRUST, *regions.SCHEMA, *outbox.SCHEMA],
 ]
 
 
@@ -106,6 +106,7 @@ def batch(db: sqlite3.Connection) -> Iterator[Batch]:
     """Changes that are committed together."""
     with transaction(db):
         changes = Batch(db)
+        meta.put(db, "scanned", "")
         yield changes
         fulltext.recount(db, changes.vocabulary)
 
@@ -113,5 +114,6 @@ def batch(db: sqlite3.Connection) -> Iterator[Batch]:
 def clear(db: sqlite3.Connection) -> None:
     """Forget everything but the vectors, which the same text would only give again."""
     with transaction(db):
+        meta.put(db, "scanned", "")
         for table in ("notes", "files", "chunks", "fulltext", "vocabulary"):
             db.execute(f"DELETE FROM {table}")

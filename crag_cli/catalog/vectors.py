@@ -41,12 +41,23 @@ def get(db: Connection, gist_hash: bytes | None) -> tuple[int, bytes]:
     return db.execute("SELECT windows, data FROM vectors WHERE gist_hash = ?", [gist_hash]).fetchone() or (0, b"")
 
 
+def refused(db: Connection, scope: Scope) -> list[str]:
+    """The notes with a chunk that the model wouldn't take."""
+    where, values = scope.where()
+    joined = f"vectors CROSS JOIN chunks USING (gist_hash) CROSS JOIN notes n ON n.id = chunks.id >> {ID_BITS}"
+    return [path for (path,) in db.execute(f"SELECT DISTINCT path FROM {joined} WHERE NOT windows AND {where}", values)]
+
+
+def forget_refusals(db: Connection) -> None:
+    db.execute("DELETE FROM vectors WHERE NOT windows")
+
+
 def count_windows(db: Connection) -> int:
     return int(db.execute("SELECT total(windows) FROM chunks JOIN vectors USING (gist_hash)").fetchone()[0])
 
 
 def size(db: Connection) -> int:
-    row = db.execute("SELECT length(data) / windows FROM vectors").fetchone()
+    row = db.execute("SELECT length(data) / windows FROM vectors WHERE windows").fetchone()
     return int(row[0]) if row else 0
 
 
@@ -60,8 +71,8 @@ def remove_unused(db: Connection) -> int:
 
 def remove_misshapen(db: Connection) -> int:
     """Those whose size isn't that of most. They are embedded again."""
-    usual = "SELECT length(data) / windows FROM vectors GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
-    return db.execute(f"DELETE FROM vectors WHERE windows < 1 OR length(data) != windows * ({usual})").rowcount
+    usual = "SELECT length(data) / windows FROM vectors WHERE windows GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+    return db.execute(f"DELETE FROM vectors WHERE length(data) != windows * ({usual})").rowcount
 
 
 def remove_all(db: Connection) -> None:
@@ -69,4 +80,4 @@ def remove_all(db: Connection) -> None:
 
 
 def any_stored(db: Connection) -> bool:
-    return db.execute("SELECT 1 FROM vectors").fetchone() is not None
+    return db.execute("SELECT 1 FROM vectors WHERE windows").fetchone() is not None

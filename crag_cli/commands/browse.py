@@ -10,6 +10,7 @@ import typer
 from crag_cli.commands import completion
 from crag_cli.commands.call import Call, Commands
 from crag_cli.commands.terminal import counted, styled, table, wrapped
+from crag_cli.notes.fields import texts
 
 if TYPE_CHECKING:
     from crag_cli.browsing.folder_map import FolderMap, MappedNote
@@ -37,14 +38,14 @@ def map_(
 
     Example: crag map work/projects
     """
-    call.show(call.vault.map(call.located(folder), everything=everything), _map_lines)
+    call.show(call.vault.map(call.located(folder), everything=everything), map_lines)
 
 
 @commands("show")
 def show(
     call: Call,
     note: NoteName,
-    outline: Annotated[bool, typer.Option("--outline", help="Only the summary and the headings.")] = False,
+    outline: Annotated[bool, typer.Option("--outline", help="Only the summary, fields and headings.")] = False,
 ) -> None:
     """Print a note, one of its sections, or its outline.
 
@@ -52,7 +53,8 @@ def show(
 
     Example: crag show "Harbor#Risks"
     """
-    call.show(call.vault.show(call.located(note), outline=outline), _note_lines)
+    shown = call.vault.show(call.located(note), outline=outline)
+    call.show(shown, _note_lines, shown.warnings)
 
 
 @commands("links")
@@ -64,7 +66,7 @@ def links(call: Call, note: NoteName) -> None:
     call.show(call.vault.links(call.located(note)), _link_lines)
 
 
-def _map_lines(found: FolderMap) -> Iterator[str]:
+def map_lines(found: FolderMap) -> Iterator[str]:
     yield f"{styled((found.folder or '.') + '/', 'bold')}  {counted(found.total, 'note')}"
     yield from wrapped(found.summary, "")
     if found.folders:
@@ -89,7 +91,7 @@ def _map_lines(found: FolderMap) -> Iterator[str]:
                 listed = ", ".join(f"{name} ({number:,})" for name, number in counts.items())
                 yield from wrapped(f"{styled(f'{label}:', 'bold')} {listed}", "")
     if found.omitted:
-        yield styled(f"These are the main notes. --all lists the other {found.omitted:,} too.", "dim")
+        yield styled(f"These are the main notes. `crag map --all` lists the other {found.omitted:,} too.", "dim")
 
 
 def _note_row(note: MappedNote) -> tuple[str, str]:
@@ -110,6 +112,8 @@ def _note_lines(shown: Shown) -> Iterator[str]:
         return
     yield f"{styled(shown.title, 'bold')}  {styled(shown.path, 'cyan')}"
     yield from wrapped(shown.summary, "")
+    fields = [(styled(key, "dim"), ", ".join(texts(value))) for key, value in shown.fields.items()]
+    yield from table([field for field in fields if field[1] not in ("", shown.title, shown.summary)], "  ", clip=True)
     yield ""
     size = len(str(shown.end_line))
     top = min((heading.level for heading in shown.outline), default=1)

@@ -44,12 +44,15 @@ class Call(ExitStack):
         super().__init__()
         self.vault_path = vault_path
         self.actor = _actor(actor_name)
+        self.conversation = os.environ.get("CRAG_CONVERSATION", "")
         self.as_json = as_json
         self._bar = self.enter_context(ProgressBar())
 
     @cached_property
     def vault(self) -> Vault:
-        return self.enter_context(Vault.open(self.vault_path, self.actor, progress=self._bar))
+        return self.enter_context(
+            Vault.open(self.vault_path, self.actor, progress=self._bar, conversation=self.conversation)
+        )
 
     def keep_quiet(self) -> None:
         """Show progress only to someone who is looking."""

@@ -26,6 +26,7 @@ COMMANDS = {
     "map": "browse",
     "show": "browse",
     "links": "browse",
+    "context": "agents",
     "eval": "evaluate",
     "new": "write",
     "merge": "merge",
@@ -41,8 +42,13 @@ COMMANDS = {
     "audit": "govern",
     "sleep": "sleep",
     "graph": "graph",
+    "connect": "agents",
+    "mcp": "agents",
+    "serve": "agents",
+    "token": "agents",
+    "hook": "agents",
 }
-_GROUPS = {"trust", "review", "graph"}
+_GROUPS = {"trust", "review", "graph", "token"}
 
 
 def _print_version(asked: bool) -> None:
@@ -82,6 +88,12 @@ def build_app(only: str | None = None) -> typer.Typer:
 def main(argv: list[str]) -> int:
     arguments = common_options_last(argv, _GROUPS) or ["--help"]
     command = arguments[0] if arguments[0] in COMMANDS else None
+    code = _run(command, arguments, argv)
+    # To Claude Code, 2 means "block the tool", and a hook that is broken must never say that.
+    return min(code, 1) if command == "hook" else code
+
+
+def _run(command: str | None, arguments: list[str], argv: list[str]) -> int:
     try:
         root = typer.main.get_command(build_app(command))
         return int(root.main(arguments, "crag", standalone_mode=False) or 0)

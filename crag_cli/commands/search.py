@@ -44,6 +44,9 @@ def search(
     since: Annotated[
         str | None, typer.Option(metavar="DATE", help="Only changed since 2026-03-14, 7d, 2w, 3m.")
     ] = None,
+    circle: Annotated[
+        int | None, typer.Option(metavar="N", help="1: folders and clusters; 2: notes' summaries; 3: passages.")
+    ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show each stream's rank, weight and time.")] = False,
 ) -> None:
     """Find notes by their words and their meaning.
@@ -64,6 +67,7 @@ def search(
         where=[_condition(typed) for typed in where or ()],
         since=since,
         explain=explain,
+        circle=circle,
     )
     call.show(result, _lines, [warning for warning in result.warnings if not warning.startswith(NO_GOOD_MATCH)])
 
@@ -82,6 +86,7 @@ def _lines(result: SearchResult) -> Iterator[str]:
         asked = result.query if '"' in result.query else f'"{result.query}"'
         hits = hits if result.explain or result.mode == "keyword" else hits[:_NEAREST]
         yield styled(f"{NO_GOOD_MATCH} for {asked}.", "yellow") + (" The nearest notes:\n" if hits else "")
+    yield from _lead(result)
     yield from [*map(fact_line, result.facts), ""] if result.facts else []
     for number, hit in enumerate(hits):
         yield from [""] * bool(number)
@@ -92,6 +97,22 @@ def _lines(result: SearchResult) -> Iterator[str]:
         yield from table([[styled(name, "dim") for name in ("stream", "stage", "weight", "notes", "time")], *rows])
 
 
+def _lead(result: SearchResult) -> Iterator[str]:
+    if result.intent and (result.intent != "discover" or result.folder or result.explain):
+        yield styled(f"Read as: {result.intent}{f', in {result.folder}/' if result.folder else ''}", "dim")
+        if answer := result.answer:
+            place = styled(f"{answer.path}:{answer.line}", "cyan")
+            yield f"{answer.title}, {answer.key}: {styled(answer.value, 'bold')}  {place}"
+        if result.listing:
+            from crag_cli.commands.browse import map_lines
+
+            yield from map_lines(result.listing)
+        for group in result.summaries or []:
+            yield f"{styled(group.label, 'bold')}  {styled(f'{group.kind} of {group.notes:,}', 'dim')}"
+            yield from wrapped(group.summary, "  ")
+        yield ""
+
+
 def _hit(hit: Hit) -> Iterator[str]:
     yield styled(f"{hit.path}:{hit.line}", "cyan") + "  " + styled(f"{hit.score:.2f}", "dim")
     yield clipped("  " + styled(hit.title, "bold") + (f" > {hit.heading}" if hit.heading else ""), columns())
@@ -99,6 +120,8 @@ def _hit(hit: Hit) -> Iterator[str]:
     for start, end in reversed(hit.highlights):
         text = text[:start] + styled(text[start:end], "match") + text[end:]
     yield from wrapped(text, "  ")
+    yield from wrapped("; ".join(f"{key}: {value}" for key, value in (hit.fields or {}).items()), "  ")
+    yield from (styled(line, "dim") for line in wrapped(" | ".join(hit.outline or []), "  "))
     yield from (styled(line, "green") for line in wrapped(f"via: {hit.via}", "  ")) if hit.via else []
     if hit.explain:
         yield from (styled(line, "dim") for line in wrapped(_explanation(hit.explain), "  "))

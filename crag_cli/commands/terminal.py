@@ -1,6 +1,5 @@
 """Writing to the terminal. A note's text is only ever text here: never markup, never an escape code."""
 
-import dataclasses
 import json
 import os
 import re
@@ -8,7 +7,9 @@ import shutil
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TextIO
+from typing import TextIO
+
+from crag_cli.plain_data import as_json
 
 # Styles travel inside strings as lone surrogates, which no decoded text can hold.
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
@@ -40,21 +41,6 @@ def complain(message: str, hint: str) -> None:
 def say_json(value: object) -> None:
     text = json.dumps(as_json(value), ensure_ascii=False)
     sys.stdout.write(_CONTROL.sub(lambda control: f"\\u{ord(control.group()):04x}", text) + "\n")
-
-
-def as_json(value: Any) -> Any:
-    if dataclasses.is_dataclass(value):
-        shown = (
-            (field.name, getattr(value, field.name), field.metadata.get("json")) for field in dataclasses.fields(value)
-        )
-        return {
-            name: as_json(item)
-            for name, item, when in shown
-            if when != "never" and not (when == "unless-none" and item is None)
-        }
-    if isinstance(value, dict) or hasattr(value, "_asdict"):
-        return {key: as_json(item) for key, item in (value if isinstance(value, dict) else value._asdict()).items()}
-    return [as_json(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def counted(number: int, noun: str) -> str:

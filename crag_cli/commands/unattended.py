@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
-from threading import Event
+from threading import Event, Timer
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from crag_cli.unattended.watch import Happening
 
 commands = Commands()
+
+_GRACE_SECONDS = 4
 
 
 @commands("watch")
@@ -39,10 +42,18 @@ def watch(call: Call) -> None:
         except BrokenPipeError:
             stop.set()
 
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in (signal.SIGINT, signal.SIGTERM)}
+    def ask_to_stop(*_: object) -> None:
+        # Everything is committed in whole steps, so a watcher that hangs on a server can just be left.
+        if not stop.is_set():
+            stop.set()
+            last_resort.start()
+
+    last_resort = Timer(_GRACE_SECONDS, os._exit, [0])
+    before = {number: signal.signal(number, ask_to_stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         call.vault.watch(tell, stop)
     finally:
+        last_resort.cancel()
         for number, handler in before.items():
             signal.signal(number, handler)
 

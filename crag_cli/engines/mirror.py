@@ -50,6 +50,7 @@ class Mirror(ABC):
         self.identity = f"{self.stream} {facet(self.address, name)}"
         self.key = key_in(self.key_variable)
         self.form = ""
+        self.remedy = "Read its log, then run `crag index`."
 
     def greet(self, patience: float = 1) -> None:
         """Fails soon if the server is down. It spares loading a client, which takes longer than a search."""
@@ -79,7 +80,7 @@ class Mirror(ABC):
                 hint = f"Put a key that may write in {self.key_variable}."
                 raise MirrorError(f"{self.title} at {self.address} refuses the key.", hint) from None
             cause = scrubbed(str(error) or type(error).__name__, self.url, self.key)
-            raise MirrorError(f"{self.title} at {self.address} failed: {cause}.", "`crag doctor` checks it.") from None
+            raise MirrorError(f"{self.title} at {self.address} failed: {cause}.", self.remedy) from None
 
     @abstractmethod
     def count(self) -> int | None:

@@ -24,6 +24,7 @@ class Qdrant(Mirror):
         super().__init__(str(place), name, answer_seconds)
         self._folder = place if isinstance(place, Path) else None
         self._layout = layout
+        self.remedy = "Delete that folder, then run `crag index`." if self._folder else self.remedy
         self._clients: dict[int, QdrantClient] = {}
         self.form = f"{layout.shards} shards, {layout.replicas} replicas"
 

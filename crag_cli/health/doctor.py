@@ -130,7 +130,7 @@ def _engines(space: Workspace) -> Told:
             yield (
                 "fault",
                 error.message,
-                error.hint.replace("`crag doctor` checks it.", "Read its log, then run `crag index`."),
+                error.hint,
             )
             continue
         if (behind := mirrors.behind(space, mirror)) > space.settings.engines.catch_up_notes or not mirror.count():
@@ -164,6 +164,8 @@ def _schedule(space: Workspace) -> Told:
     except CragError as error:
         yield "note", error.message, error.hint
         return
+    for vault in cron.vaults_gone():
+        yield "fault", f"cron still sleeps {vault}, which is no vault now", "Delete that line with `crontab -e`."
     if line is None and running_watcher(space.state_dir):
         yield "ok", "the watcher sleeps the vault"
     elif line is None:

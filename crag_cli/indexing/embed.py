@@ -28,7 +28,11 @@ def require_same_model(space: Workspace, embedder: Embedder) -> None:
 
 
 def backlog(space: Workspace) -> list[int]:
-    return vectors.pending(space.db, space.embeddable(Scope(OWNER)))
+    if (state := space.catalog_state()) == space.all_embedded_at:
+        return []
+    waiting = vectors.pending(space.db, space.embeddable(Scope(OWNER)))
+    space.all_embedded_at = None if waiting else state
+    return waiting
 
 
 def is_another_model_named(space: Workspace) -> bool:

@@ -102,12 +102,16 @@ def _embed_all(space: Workspace) -> tuple[int, list[str]]:
     if not chunks.count(space.db, space.scope):
         return 0, []
     try:
+        vectors.forget_refusals(space.db)
         embedded = embed.finish(space)
     except ModelUnavailableError as error:
         record_failure(space, "embed", error.message, error.hint)
         return 0, [f"{error.message} Search works by keyword meanwhile. {error.hint}"]
     record_success(space, "embed")
-    return embedded, []
+    step = "so that part is found by keyword only. A lower embedding.window may help."
+    return embedded, [
+        f"The model refuses part of {path}, {step}" for path in vectors.refused(space.db, space.scope)[:10]
+    ]
 
 
 def _fill_mirrors(space: Workspace) -> list[str]:

@@ -1,7 +1,11 @@
 """Walking the vault: which notes it has now, and where it couldn't be seen."""
 
+import hashlib
+import marshal
 import os
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +26,7 @@ class Ignore:
 
     def __init__(self, patterns: list[str]) -> None:
         self._pattern = re.compile("|".join(map(_translated, [*_NEVER_READ, *patterns])), re.DOTALL)
+        self.names_files = any(not pattern.endswith("/") for pattern in patterns)
 
     def __call__(self, path: str) -> bool:
         return self._pattern.fullmatch(fold(path)) is not None
@@ -52,6 +57,9 @@ class Scan:
     unseen: list[str] = field(default_factory=list)  # nothing at or under these counts as deleted
     problems: list[Problem] = field(default_factory=list)
 
+    def digest(self) -> str:
+        return hashlib.sha1(marshal.dumps(self.notes, 2), usedforsecurity=False).hexdigest()
+
     def is_gone(self, path: str) -> bool:
         return path not in self.notes and not any(f"{path}/".startswith(f"{place}/") for place in self.unseen)
 
@@ -62,15 +70,43 @@ def scan(root: Path, ignore: Ignore) -> Scan:
     while folders:
         folder = folders.pop()
         try:
-            with os.scandir(os.path.join(root, folder)) as entries:
-                for entry in entries:
-                    folders += _visit(root, entry, folder + entry.name, ignore, found)
+            with _entries(os.path.join(root, folder)) as entries:
+                folders += _walk(root, folder, entries, ignore, found)
         except OSError as error:
             if not folder:
                 message = f"The vault {root} can't be listed: {reason(error)}."
                 raise CragError("unreadable_vault", message, "Check its permissions and its disk.") from error
             _unseen(found, folder.rstrip("/"), error)
     return found
+
+
+@contextmanager
+def _entries(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """By a handle on the folder where the system can, so that it needn't walk each file's whole path."""
+    with ExitStack() as stack:
+        if os.scandir in os.supports_fd:
+            handle = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, handle)
+            yield stack.enter_context(os.scandir(handle))
+        else:
+            yield stack.enter_context(os.scandir(folder))
+
+
+def _walk(root: Path, folder: str, entries: Iterable[os.DirEntry[str]], ignore: Ignore, found: Scan) -> list[str]:
+    """Every read does this for every note, so the usual one takes a short way. Returns the folders to walk."""
+    below: list[str] = []
+    notes, names_files = found.notes, ignore.names_files
+    for entry in entries:
+        name = entry.name
+        if name[-3:] == ".md" and name[0] != "." and name.isascii() and not (names_files and ignore(folder + name)):
+            try:
+                if entry.is_file(follow_symlinks=False):
+                    notes[folder + name] = stamp_of(entry.stat())
+                    continue
+            except OSError:
+                pass
+        below += _visit(root, entry, folder + name, ignore, found)
+    return below
 
 
 def _visit(root: Path, entry: os.DirEntry[str], path: str, ignore: Ignore, found: Scan) -> list[str]:
@@ -85,7 +121,7 @@ def _visit(root: Path, entry: os.DirEntry[str], path: str, ignore: Ignore, found
             found.problems.append(Problem(shown, 0, "unreadable", "skipped: its name is not UTF-8. Rename it."))
         elif entry.is_symlink():
             found.other_paths.append(path)
-            if not Path(os.path.realpath(entry)).is_relative_to(root):
+            if not Path(os.path.realpath(root / path)).is_relative_to(root):
                 message = "skipped: it is a symbolic link that leaves the vault. Move its target in to search it."
                 found.problems.append(Problem(path, 0, "symlink", message))
         elif is_folder:

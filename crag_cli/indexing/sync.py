@@ -3,14 +3,14 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from crag_cli.catalog import files, links, meta, notes, store
 from crag_cli.catalog.files import UNSURE, Stamp
 from crag_cli.catalog.store import Record
-from crag_cli.db import transaction
+from crag_cli.db import light_transaction, transaction
 from crag_cli.disk import digest_of
 from crag_cli.errors import CragError
 from crag_cli.indexing.scan import Ignore, Scan, scan, unreadable
@@ -57,10 +57,13 @@ class _Read(NamedTuple):
 def sync(space: Workspace) -> Changes:
     """Commits in batches, so an interrupted run keeps its work and the next one goes on from there."""
     settings_changed = _note_settings(space)
-    known = files.stamps(space.db)
-    is_new = not (meta.get(space.db, "audited") and known and (space.state_dir / "memory.db").exists())
     found = scan(space.root, Ignore(space.settings.notes.ignore))
-    changes = Changes(found, problems=list(found.problems))
+    changes, digest = Changes(found, problems=list(found.problems)), found.digest()
+    is_audited = bool(meta.get(space.db, "audited")) and (space.state_dir / "memory.db").exists()
+    if is_audited and digest == meta.get(space.db, "scanned"):
+        return changes
+    known = files.stamps(space.db)
+    is_new = not (is_audited and known)
     stale = sorted(path for path, stamp in found.notes.items() if known.get(path) != stamp)
     done = 0
     for paths in _batches(stale, found):
@@ -73,7 +76,15 @@ def sync(space: Workspace) -> Changes:
     if changes.paths or settings_changed or links.any_unsettled(space.db):
         with transaction(space.db):
             links.settle(space.db, space.settings.notes.link_order)
+    if known == found.notes or (stale and files.stamps(space.db) == found.notes):
+        _remember(space, digest)
     return changes
+
+
+def _remember(space: Workspace, digest: str) -> None:
+    """That the catalog has just this state of the disk, which spares the next sync comparing note by note."""
+    with suppress(sqlite3.OperationalError), light_transaction(space.db):
+        meta.put(space.db, "scanned", digest)
 
 
 def read_again(space: Workspace, paths: Iterable[str], changes: Changes) -> None:
@@ -92,6 +103,7 @@ def _note_settings(space: Workspace) -> bool:
         return False
     with transaction(space.db):
         files.distrust_all(space.db)
+        meta.put(space.db, "scanned", "")
         meta.put(space.db, "reading", reading)
     return True
 

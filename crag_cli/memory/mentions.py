@@ -80,6 +80,10 @@ def with_keys(db: Connection, keys: Collection[str], limit: int = -1) -> list[Me
     return [Mention(*row) for row in db.execute(wanted, [json.dumps(list(keys)), limit])]
 
 
+def holders(db: Connection, key: str, limit: int) -> list[str]:
+    return [note for (note,) in db.execute("SELECT note FROM mentions WHERE key = ? LIMIT ?", [key, limit])]
+
+
 def distinct_names(db: Connection) -> list[tuple[Mention, int]]:
     """One mention of each name, and how many notes have it."""
     rows = db.execute("SELECT min(note), key, name, line, is_name, count(*) FROM mentions WHERE is_name GROUP BY key")

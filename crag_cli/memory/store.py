@@ -9,6 +9,7 @@ from crag_cli.memory import (
     associations,
     audit,
     confidences,
+    conversations,
     experiences,
     facts,
     failures,
@@ -19,6 +20,7 @@ from crag_cli.memory import (
     mentions,
     reviews,
     spending,
+    tokens,
     topics,
 )
 
@@ -35,7 +37,16 @@ _MIGRATIONS = [
         *mentions.SCHEMA,
         *topics.SCHEMA,
     ],
-    [*marks.SCHEMA, *spending.SCHEMA, *experiences.SCHEMA, *associations.SCHEMA, *failures.SCHEMA, *findings.SCHEMA],
+    [
+        *marks.SCHEMA,
+        *spending.SCHEMA,
+        *experiences.SCHEMA,
+        *associations.SCHEMA,
+        *failures.SCHEMA,
+        *findings.SCHEMA,
+        *conversations.SCHEMA,
+        *tokens.SCHEMA,
+    ],
 ]
 
 

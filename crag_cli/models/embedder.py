@@ -24,7 +24,10 @@ class Embedder(Protocol):
     """Differs between any two embedders whose vectors can't be compared."""
 
     def passages(self, texts: Sequence[str]) -> list[Vectors]:
-        """For each text, one unit vector per window. A text's first line is its context in every window."""
+        """For each text, one unit vector per window. A text's first line is its context in every window.
+
+        A text that the model refuses has none.
+        """
 
     def query(self, text: str) -> Vectors:
         """One unit vector."""

@@ -34,7 +34,14 @@ class Endpoint:
         self._session.trust_env = not is_local(url)
         self._session.headers.update({"Authorization": f"Bearer {key}"} if key else {})
         busy = (408, 429, 500, 502, 503, 504)
-        retry = _Retry(retries, backoff_factor=0.5, status_forcelist=busy, allowed_methods=None, raise_on_status=False)
+        retry = _Retry(
+            retries,
+            read=min(retries, 1),
+            backoff_factor=0.5,
+            status_forcelist=busy,
+            allowed_methods=None,
+            raise_on_status=False,
+        )
         for scheme in ("http://", "https://"):
             self._session.mount(scheme, HTTPAdapter(max_retries=retry))
 

@@ -24,6 +24,10 @@ _QUERY_SECONDS = 10
 _TOKEN = re.compile(r"[A-Za-z]{1,5}|\d{1,2}|\S")
 
 
+class _RefusedError(ModelUnavailableError):
+    """The endpoint works, and won't take what it was sent."""
+
+
 class ServedEmbedder:
     def __init__(self, settings: Embedding, *, patient: bool) -> None:
         self._settings, key = settings, key_in(KEY)
@@ -40,7 +44,15 @@ class ServedEmbedder:
             starts = range(0, len(pieces), settings.batch)
             return np.vstack([self._encode(pieces[n : n + settings.batch], self._patient) for n in starts])
 
-        return by_text([[settings.passage_prefix + w for w in self._windows(text)] for text in texts], in_batches)
+        try:
+            return by_text([[settings.passage_prefix + w for w in self._windows(text)] for text in texts], in_batches)
+        except _RefusedError:
+            self._encode(["size"], self._patient)  # or it is not these texts that it refuses
+            return (
+                [self.passages([text])[0] for text in texts]
+                if len(texts) > 1
+                else [np.zeros((0, self._size), np.float32)]
+            )
 
     def query(self, text: str) -> Vectors:
         vector: Vectors = self._encode([self._settings.query_prefix + self._windows(text)[0]], self._quick)[0]
@@ -58,7 +70,8 @@ class ServedEmbedder:
             lengths = np.linalg.norm(rows, axis=1, keepdims=True)
         except EndpointError as error:
             hint = f"Put its key in {KEY}." if error.status in (401, 403) else hint
-            raise ModelUnavailableError(f"The embedding endpoint {error}.", hint) from None
+            kind = _RefusedError if error.status in (400, 413, 422) else ModelUnavailableError
+            raise kind(f"The embedding endpoint {error}.", hint) from None
         except (TypeError, KeyError, ValueError, AttributeError):
             raise ModelUnavailableError("The embedding endpoint's answer has no vectors.", hint) from None
         if rows.shape != (len(texts), self._size or rows.shape[1]) or not (np.isfinite(lengths) & (lengths > 0)).all():

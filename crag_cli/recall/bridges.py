@@ -108,8 +108,7 @@ class Bridges:
 
     def _holders_of(self, key: str) -> list[int]:
         """Past a few times `rare`, it no longer matters how many."""
-        found = mentions.with_keys(self._space.memory, [key], limit=8 * self._rare)
-        return notes.ids_at(self._space.db, self._scope, [mention.note for mention in found])
+        return notes.ids_at(self._space.db, self._scope, mentions.holders(self._space.memory, key, 8 * self._rare))
 
     def _rarity(self, holders: int) -> float:
         """1 for a name that just two notes have, and a half at `rare`."""

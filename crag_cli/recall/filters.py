@@ -20,6 +20,7 @@ class Filters(NamedTuple):
     status: str | None = None
     where: Mapping[str, str] | Sequence[tuple[str, str]] = ()
     since: str | date | None = None
+    without: str = ""
 
 
 def scope_of(space: Workspace, filters: Filters) -> Scope:
@@ -34,5 +35,6 @@ def scope_of(space: Workspace, filters: Filters) -> Scope:
         tags=(filters.tags,) if isinstance(filters.tags, str) else tuple(filters.tags),
         fields=tuple((key, str(value)) for key, value in where),
         own_fields=tuple((key, value) for key, value in own.items() if value),
+        without=filters.without,
         since=None if filters.since is None else moment_since(str(filters.since)),
     )

@@ -10,6 +10,9 @@ from crag_cli.recall.results import Contribution, HitExplanation
 from crag_cli.recall.streams import Stream
 from crag_cli.settings import Search
 
+# Few notes have these, so they mustn't water down the scores of the rest.
+_BONUSES = ("intent", "salience")
+
 
 class Ranked(NamedTuple):
     note_id: int
@@ -33,9 +36,8 @@ def candidates(streams: Mapping[str, Stream], settings: Search) -> dict[int, flo
 def order(
     rrf: Mapping[int, float], rows: Mapping[int, NoteRow], streams: Mapping[str, Stream], settings: Search
 ) -> list[Ranked]:
-    # Salience is a bonus for the few notes that have it, and doesn't water down the scores of the rest.
     weights = {name: getattr(settings.weights, name) for name in streams}
-    total = sum(weight for name, weight in weights.items() if name != "salience") or 1
+    total = sum(weight for name, weight in weights.items() if name not in _BONUSES) or 1
     ranked = []
     for note_id, row in rows.items():
         weighted = sum(weights[name] * stream[note_id].score for name, stream in streams.items() if note_id in stream)

@@ -16,12 +16,12 @@ _WHOLE_QUERY = 0.89
 
 def hit(db: Connection, query: Query, one: Ranked, row: NoteRow, streams: Mapping[str, Stream]) -> Hit:
     """Shown by the first of its passages that has words of the query, or failing that any text."""
-    literals = [term.literal for term in query.terms if term.literal]
+    literals = tuple(term.literal for term in query.terms if term.literal)
     passages: list[tuple[chunks.ChunkRow, Snippet]] = []
     for chunk_id in _passages(one.note_id, streams):
         if chunk := chunks.get(db, chunk_id):
             matched = fulltext.matched_words(db, query.match, chunk_id) if query.match else set()
-            passages.append((chunk, snippet(chunk.text, matched, literals)))
+            passages.append((chunk, snippet(chunk.text, frozenset(matched), literals)))
             if all(_telling(row, *passages[-1])[:4]):
                 break
     chunk, shown = max(passages, key=lambda passage: _telling(row, *passage))

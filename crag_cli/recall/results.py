@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from crag_cli.browsing.folder_map import FolderMap
     from crag_cli.graph.view import Fact
 
 NO_GOOD_MATCH = "There is no good match"
@@ -33,7 +34,7 @@ class HitExplanation:
 
 @dataclass(frozen=True)
 class Hit:
-    """`line` to `end_line` are the lines that the snippet is from."""
+    """`line` to `end_line` are the lines that the snippet is from. `fields` and `outline` come at circle 2."""
 
     path: str
     title: str
@@ -46,7 +47,32 @@ class Hit:
     snippet: str
     via: str | None = None
     explain: HitExplanation | None = field(default=None, metadata={"json": "unless-none"})
+    fields: dict[str, str] | None = field(default=None, metadata={"json": "unless-none"})
+    outline: list[str] | None = field(default=None, metadata={"json": "unless-none"})
     highlights: list[tuple[int, int]] = field(default_factory=list, metadata={"json": "never"})
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The field that a lookup asked for."""
+
+    path: str
+    line: int
+    title: str
+    key: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Group:
+    """A folder, or a cluster with the `path` of its most central note."""
+
+    kind: str
+    path: str
+    label: str
+    notes: int
+    summary: str
+    score: float
 
 
 @dataclass(frozen=True)
@@ -60,7 +86,11 @@ class StreamExplanation:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """`mode` is what ran. Without a `good_match`, the hits are only the nearest notes."""
+    """`mode` is what ran. Without a `good_match`, the hits are only the nearest notes.
+
+    `intent` is how `auto` read the query. A lookup has an `answer`, navigating a `listing`, and a synthesis
+    `summaries`. `folder` is the one that the query itself named.
+    """
 
     query: str
     mode: str
@@ -69,3 +99,8 @@ class SearchResult:
     facts: list[Fact]
     hits: list[Hit]
     explain: list[StreamExplanation] | None = field(default=None, metadata={"json": "unless-none"})
+    intent: str | None = None
+    folder: str | None = field(default=None, metadata={"json": "unless-none"})
+    answer: Answer | None = field(default=None, metadata={"json": "unless-none"})
+    listing: FolderMap | None = field(default=None, metadata={"json": "unless-none"})
+    summaries: list[Group] | None = field(default=None, metadata={"json": "unless-none"})

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from crag_cli.catalog import notes
-from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import Scope
 from crag_cli.db import snapshot
 from crag_cli.errors import UsageError
 from crag_cli.indexing.refresh import catch_up, stale_warnings
+from crag_cli.notes.words import words
 from crag_cli.recall import fusion, streams
+from crag_cli.recall.classify import Intent, classify
 from crag_cli.recall.filters import Filters, scope_of
 from crag_cli.recall.hits import hit
+from crag_cli.recall.intents import led, pointed_at
 from crag_cli.recall.meaning import Meaning
 from crag_cli.recall.query import Query, read_query
-from crag_cli.recall.results import NO_GOOD_MATCH, Hit, SearchResult, StreamExplanation
+from crag_cli.recall.results import NO_GOOD_MATCH, Hit, SearchResult
 from crag_cli.recall.salience import has_experience, salient
 from crag_cli.recall.stages import Run, deep_stage, quick_stage
 from crag_cli.recall.terms import Terms
 from crag_cli.settings import State
 from crag_cli.waking import energy
+from crag_cli.waking.circles import MAP, TERRITORY, track
 from crag_cli.waking.experience import record_search
 from crag_cli.workspace import Workspace
 
@@ -31,12 +33,12 @@ if TYPE_CHECKING:
 
 MODES = ("auto", "hybrid", "keyword", "semantic")
 _WITH_GRAPH = ("auto", "hybrid")
-_SENTENCE_WORDS = 5
-_NOTABLE = 1.1
+# The hits that circle 1 sums up.
+_MAPPED_HITS = 40
 
 
 class Request(NamedTuple):
-    """Only a search on the `record` is remembered, or held back by low energy."""
+    """Only a search on the `record` is remembered, or held back by low energy. What is `near` rises a little."""
 
     query: str
     limit: int = 10
@@ -44,45 +46,80 @@ class Request(NamedTuple):
     filters: Filters = Filters()
     explain: bool = False
     record: bool = False
+    circle: int | None = None
+    near: str = ""
 
 
 def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchResult:
-    query = _checked(request)
+    typed = _checked(request)
     state = energy.felt_state(space) if request.record else "optimal"
     skipped = energy.skipped_in(space, state)
-    is_deep = request.mode != "keyword" and bool(query.words)
-    meaning = Meaning(space) if is_deep and "semantic" not in skipped else None
-    warnings = stale_warnings(space, catch_up(space)) if fresh else []
+    meaning = Meaning(space) if request.mode != "keyword" and typed.words and "semantic" not in skipped else None
+    warnings = _caught_up(space) if fresh else []
     settings = space.settings.search
-    run = Run(
-        settings._replace(candidates=max(settings.candidates, min(request.limit, 10**9))), space.has_slept(), skipped
-    )
+    settings = settings._replace(candidates=max(settings.candidates, min(request.limit, 10**9)))
+    run = Run(settings, space.has_slept(), skipped)
 
-    terms = Terms(space.db, space.scope, query)
-    scope = _with_phrases(scope_of(space, request.filters), terms, warnings)
+    filtered = scope_of(space, request.filters)
+    intent = classify(space, filtered, typed) if request.mode == "auto" else Intent("discover", typed.text)
+    filtered = filtered._replace(folder=intent.folder) if intent.folder and intent.kind != "navigate" else filtered
+    terms = Terms(space.db, space.scope, typed if intent.text == typed.text else read_query(intent.text))
+    scope = _with_phrases(filtered, terms, warnings)
+    _run_streams(space, scope, terms, request, meaning, run, intent)
+    with snapshot(space.db):
+        hits = _merge(space, scope, terms, request, run)
+
+    good_match = intent.kind in ("lookup", "navigate") or _is_good(terms, run)
+    warnings += run.warnings + _low_energy(space, state, request.mode)
+    warnings += _remarks(space, scope, terms, run, hits, good_match)
+    facts = _facts(space, scope, terms, hits) if good_match and run.has_slept and _hops(request, run) else []
+    if request.record:
+        # Neither a filter's miss nor a tired search's says that the vault lacks something.
+        missed = not good_match and filtered._replace(without="") == space.scope and "semantic" not in skipped
+        record_search(space, typed.text, [h.path for h in hits], missed=missed, vector=run.vector, model=run.model)
+        circle = MAP if intent.kind == "navigate" else request.circle or TERRITORY
+        warnings += track(space, circle, hits[0].path if hits else "")
+    result = SearchResult(
+        typed.text, _mode(run), good_match, warnings, facts, hits, run.timings if request.explain else None
+    )
+    if request.mode == "auto":
+        result = led(space, filtered, intent, result, has_slept=run.has_slept)
+    return replace(result, hits=_at_circle(space, filtered, request, run, result.hits))
+
+
+def _caught_up(space: Workspace) -> list[str]:
+    return space.warmth.recent_warnings() if space.warmth else stale_warnings(space, catch_up(space))
+
+
+def _run_streams(
+    space: Workspace, scope: Scope, terms: Terms, request: Request, meaning: Meaning | None, run: Run, intent: Intent
+) -> None:
+    query = terms.query._replace(words=words(terms.query.text))  # as typed, whatever spelling was tried
     if request.mode != "semantic":
         quick_stage(space, scope, terms, run)
     if meaning:
         deep_stage(space, scope, query, meaning, run)
     if not run.streams:
         quick_stage(space, scope, terms, run)
-    if is_deep and has_experience(space):
+    if request.mode != "keyword" and query.words and has_experience(space):
         run.add("salience", "deep", lambda: salient(space, scope, query, run.vector, run.model))
-    with snapshot(space.db):
-        hits = _merge(space, scope, terms, request, run)
+    if intent.kind != "discover" or request.near:
+        found = {note_id for stream in run.streams.values() for note_id in stream}
+        run.add("intent", "quick", lambda: pointed_at(space, scope, intent, found, request.near))
 
-    good_match = _is_good(terms, run)
-    warnings += (
-        run.warnings + _low_energy(space, state, request.mode) + _remarks(space, scope, terms, run, hits, good_match)
-    )
-    facts = _facts(space, scope, terms, hits) if good_match and run.has_slept and _hops(request, run) else []
-    if request.record:
-        # Neither a filter's miss nor a tired search's says that the vault lacks something.
-        missed = not good_match and scope._replace(among=None) == space.scope and "semantic" not in skipped
-        record_search(space, query.text, [h.path for h in hits], missed=missed, vector=run.vector, model=run.model)
-    return SearchResult(
-        query.text, _mode(run), good_match, warnings, facts, hits, run.timings if request.explain else None
-    )
+
+def _at_circle(space: Workspace, scope: Scope, request: Request, run: Run, hits: list[Hit]) -> list[Hit]:
+    if request.circle not in (MAP, TERRITORY):
+        return hits
+    from crag_cli.recall import circles
+
+    if request.circle == TERRITORY:
+        return [circles.as_territory(space, scope, hit) for hit in hits]
+    found = circles.groups(space, scope, hits, has_slept=run.has_slept, widest=True)
+    # A flat vault that hasn't slept has no map but its notes' summaries.
+    return (circles.as_map(space, scope, found) or [circles.as_territory(space, scope, h) for h in hits])[
+        : request.limit
+    ]
 
 
 def _hops(request: Request, run: Run) -> bool:
@@ -111,6 +148,8 @@ def _checked(request: Request) -> Query:
         raise UsageError(f'"{request.mode}" is not a search mode.', f"Use one of {', '.join(MODES)}.")
     if request.limit < 1:
         raise UsageError(f"The number of hits can't be {request.limit}.", "Ask for 1 or more.")
+    if request.circle not in (None, 1, 2, 3):
+        raise UsageError(f"There is no circle {request.circle}.", "Use 1 (map), 2 (territory) or 3 (passages).")
     return read_query(request.query)
 
 
@@ -133,45 +172,16 @@ def _merge(space: Workspace, scope: Scope, terms: Terms, request: Request, run: 
         run.add("temporal", "deep", lambda: streams.temporal(rows, run.settings, space.clock()))
     ranked = fusion.order(rrf, rows, run.streams, run.settings)
     if _hops(request, run):
-        ranked = _hop(space, scope, terms, run, ranked, rows)
+        from crag_cli.recall.lift import lifted
+
+        ranked = lifted(space, scope, terms, run, ranked, rows)
     hits = []
-    for one in ranked[: request.limit]:
+    for one in ranked[: _MAPPED_HITS if request.circle == MAP else request.limit]:
         shown = hit(space.db, terms.query, one, rows[one.note_id], run.streams)
         hits.append(
             replace(shown, explain=fusion.explain(one, run.streams, run.settings)) if request.explain else shown
         )
     return hits
-
-
-def _hop(
-    space: Workspace, scope: Scope, terms: Terms, run: Run, ranked: list[fusion.Ranked], rows: dict[int, NoteRow]
-) -> list[fusion.Ranked]:
-    """Adds the notes that it reaches to `rows`."""
-    from crag_cli.recall.bridges import Bridges
-    from crag_cli.recall.hop import Hop
-
-    started = time.perf_counter()
-    query = terms.query
-    # In a whole question, quotes mark a name, and the note with the answer need not have it.
-    is_question = len(query.words) - sum(len(quoted.words) for quoted in query.phrases) >= _SENTENCE_WORDS
-    bridges = Bridges(space, has_slept=run.has_slept)
-    hop = Hop(space, scope._replace(among=None) if is_question else scope, terms, bridges, run.likeness)
-    by_id = {one.note_id: one for one in ranked}
-    arrivals = hop.arrivals({one.note_id: one.score for one in ranked}, run.streams)
-    for note_id, (score, seed, bridge) in arrivals.items():
-        if bridge is None or bridges.still_stands(bridge, seed):
-            before = by_id.get(note_id, fusion.Ranked(note_id, 0, 0, 1))
-            # A note that would have been near the top anyway didn't come through the graph.
-            via = (
-                bridge.describe(hop.rows[seed].title, hop.rows[note_id].title)
-                if bridge and score > before.score * _NOTABLE
-                else None
-            )
-            by_id[note_id] = before._replace(score=score, lift=score - before.score, via=via)
-            rows[note_id] = hop.rows[note_id]
-    took = round((time.perf_counter() - started) * 1000, 1)
-    run.timings.append(StreamExplanation("graph", "hop", run.settings.hop.weight, len(arrivals), took))
-    return sorted(by_id.values(), key=lambda one: -round(one.score, 9))
 
 
 def _facts(space: Workspace, scope: Scope, terms: Terms, hits: list[Hit]) -> list[Fact]:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from crag_cli.notes.plain import OPAQUE, plain
 from crag_cli.notes.words import identifier_parts, is_unspaced, words
 
+_TOKEN = re.compile(r"[A-Za-z0-9\u00c0-\u024f\u0300-\u036f]+|[^\x00-\u024f\s]+")
 _LENGTH = 220
 _LEAD = 50
 _HEADING = re.compile(r"\s*(?:- )?#{1,6} ")
@@ -34,7 +36,7 @@ class _Line(NamedTuple):
     is_markup: bool = False
 
 
-def snippet(text: str, matched: set[str], literals: list[str]) -> Snippet:
+def snippet(text: str, matched: frozenset[str], literals: tuple[str, ...]) -> Snippet:
     """`matched` are the chunk's words that the query matched, as the full-text index has them."""
     typed = text.split("\n")
     # A hit shows its headings above the snippet, so they are the snippet only when there is no other text.
@@ -59,14 +61,14 @@ def snippet(text: str, matched: set[str], literals: list[str]) -> Snippet:
     return Snippet(joined, _spans(joined, matched, literals), first.number, last.number, first.is_markup)
 
 
-def _line(typed: list[str], number: int, matched: set[str], literals: list[str]) -> _Line:
+def _line(typed: list[str], number: int, matched: frozenset[str], literals: tuple[str, ...]) -> _Line:
     def found_in(text: str) -> set[str]:
         return {text[start:end].lower() for start, end in _spans(text, matched, literals)}
 
     line, above = typed[number], typed[number - 1] if number else ""
-    text = plain(_TORN_TAG.sub("", line))
+    text = plain(_TORN_TAG.sub("", line) if "<" in line or ">" in line else line)
     found = found_in(text)
-    if not found and (hidden := found_in(line)):  # the match is in the markup, such as an address
+    if not found and text != line and (hidden := found_in(line)):  # the match is in the markup, such as an address
         return _Line(number, " ".join(line.split()), hidden, is_prose=False, runs_on=False, is_markup=True)
     runs_on = bool(above.strip()) and not (_HEADING.match(above) or _FIELD.match(above) or _NEW_BLOCK.match(line))
     return _Line(number, text, found, not (_FIELD.match(line) or OPAQUE.fullmatch(text)), runs_on)
@@ -90,17 +92,24 @@ def _opening(text: str, spans: list[tuple[int, int]]) -> int:
     return space + 1 if start and space >= 0 else start
 
 
-def _spans(text: str, matched: set[str], literals: list[str]) -> list[tuple[int, int]]:
-    runs = [run.split() for run in matched]
-    single = {word for run in runs for word in run if not is_unspaced(word)}
-    exact = [*literals, *("".join(filter(is_unspaced, run)) for run in runs)]
-    spans = [found.span() for typed in filter(None, exact) for found in re.finditer(re.escape(typed), text, re.I)]
-    if single:
-        tokens = re.finditer(r"[A-Za-z0-9\u00c0-\u024f\u0300-\u036f]+|[^\x00-\u024f\s]+", text)
-        spans += [token.span() for token in tokens if single.intersection(_readings(token.group()))]
+def _spans(text: str, matched: frozenset[str], literals: tuple[str, ...]) -> list[tuple[int, int]]:
+    single, exact = _sought(matched, literals)
+    spans = [found.span() for pattern in exact for found in pattern.finditer(text)]
+    if single and (not text.isascii() or any(map(text.lower().__contains__, single))):
+        spans += [token.span() for token in _TOKEN.finditer(text) if not single.isdisjoint(_readings(token[0]))]
     return _merged(spans)
 
 
+@lru_cache(16)
+def _sought(matched: frozenset[str], literals: tuple[str, ...]) -> tuple[set[str], list[re.Pattern[str]]]:
+    """The words to find as tokens, and the texts to find wherever they stand."""
+    runs = [run.split() for run in matched]
+    exact = [*literals, *("".join(filter(is_unspaced, run)) for run in runs)]
+    patterns = [re.compile(re.escape(typed), re.IGNORECASE) for typed in exact if typed]
+    return {word for run in runs for word in run if not is_unspaced(word)}, patterns
+
+
+@lru_cache(20_000)
 def _readings(token: str) -> list[str]:
     return words(token) + [part.lower() for part in identifier_parts(token)]
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 from crag_cli.catalog import chunks, notes
-from crag_cli.catalog.scope import OWNER, Scope
+from crag_cli.catalog.scope import Scope
 from crag_cli.models.embedder import ModelUnavailableError
 from crag_cli.recall import streams
 from crag_cli.recall.map_stream import mapped
@@ -77,9 +78,11 @@ def deep_stage(space: Workspace, scope: Scope, query: Query, meaning: Meaning, r
         waiting = set(map(chunks.note_of, meaning.unembedded)) - found.keys()
         return found | {n: m._replace(raw=0) for n, m in run.streams.get("keyword", {}).items() if n in waiting}
 
+    rest_of = cache(embedder.query)
+
     def likeness(text: str, note_ids: Collection[int]) -> Mapping[int, float]:
         try:
-            return space.matrix().cosines(embedder.query(text), note_ids)
+            return space.matrix().cosines(rest_of(text), note_ids)
         except ModelUnavailableError:
             return {}
 
@@ -97,5 +100,4 @@ def _nearest(space: Workspace, scope: Scope, vector: Vectors, run: Run) -> list[
 
         if (found := nearest(space, scope, vector, limit, run.warnings)) is not None:
             return found
-    allowed = None if scope == Scope(OWNER) else notes.paths(space.db, scope).keys()
-    return space.matrix().nearest(vector, allowed, limit, run.settings.sink)
+    return space.matrix().nearest(vector, notes.allowed_ids(space.db, scope), limit, run.settings.sink)

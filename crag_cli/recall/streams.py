@@ -13,6 +13,7 @@ from crag_cli.notes.words import fold
 from crag_cli.recall.terms import Terms
 from crag_cli.settings import Search
 
+_CHUNKS_A_NOTE = 8
 _NAME_STRENGTH = {"title": 1.0, "alias": 1.0, "file": 0.9, "short": 0.8, "tag": 0.5}
 
 
@@ -31,7 +32,10 @@ Stream = dict[int, Match]
 def keyword(db: Connection, scope: Scope, terms: Terms, settings: Search) -> Stream:
     """Each note's best chunk by BM25."""
     query = terms.query
-    scores = dict(fulltext.ranked(db, scope, query.match)) if query.match else {}
+    enough = -1 if any(term.literal for term in query.terms) else settings.candidates * _CHUNKS_A_NOTE
+    scores = dict(fulltext.ranked(db, scope, query.match, enough)) if query.match else {}
+    if len(scores) == enough and len(set(map(chunks.note_of, scores))) <= 2 * settings.candidates:
+        scores = dict(fulltext.ranked(db, scope, query.match))  # a few long notes had most of the best chunks
     for term in query.terms:
         if term.literal:
             bonus = 2 * terms.rarity(term)

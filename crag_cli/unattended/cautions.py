@@ -32,7 +32,7 @@ def _near_duplicates(space: Workspace, note_id: int) -> Iterator[str]:
         return
     matrix, near = space.matrix(), dict[int, float]()
     rows, owners = matrix.windows()
-    allowed = None if space.actor.is_owner else notes.paths(space.db, space.scope).keys()
+    allowed = notes.allowed_ids(space.db, space.scope)
     for window in rows[owners == note_id][:_WINDOWS]:
         for chunk_id, cosine in matrix.nearest(window, allowed, _NOTES_READ, 0):
             if (other := chunks.note_of(chunk_id)) != note_id and cosine >= space.settings.sleep.duplicate_similarity:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shlex
 import subprocess
 from dataclasses import dataclass
@@ -49,6 +50,13 @@ def schedule(space: Workspace, minutes: int, action: str) -> CronLine:
 def installed_line(space: Workspace) -> str | None:
     lines = (one for one in _crontab() if _is_own(space, one) and not one.lstrip().startswith(b"#"))
     return next(map(os.fsdecode, lines), None)
+
+
+def vaults_gone() -> list[str]:
+    """Those that crag's lines name, and that have been moved or deleted."""
+    own = (re.fullmatch(r"[^#].* --vault (.*) >/dev/null # crag \w{12}", os.fsdecode(line)) for line in _crontab())
+    named = ("".join(shlex.split(found[1])) for found in own if found)
+    return [vault for vault in named if not os.path.isdir(f"{vault}/.crag")]
 
 
 def program_of(line: str) -> str:

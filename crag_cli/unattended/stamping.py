@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Mapping
 
+from crag_cli.disk import is_open_for_writing
 from crag_cli.errors import CragError
 from crag_cli.memory import audit
 from crag_cli.workspace import Workspace
@@ -42,6 +43,9 @@ class Stamper:
         """Each note that was stamped, or that couldn't be, with the reason."""
         for path, (digest, at, is_new) in list(self._waiting.items()):
             if time.monotonic() - at < self._space.settings.watch.quiet_seconds:
+                continue
+            if is_open_for_writing(self._space.root / path):
+                self._waiting[path] = digest, time.monotonic() + 1, is_new
                 continue
             del self._waiting[path]
             try:

@@ -11,6 +11,7 @@ from crag_cli import db, disk
 from crag_cli.catalog import chunks, files, notes
 from crag_cli.errors import CragError
 from crag_cli.indexing import embed, mirrors
+from crag_cli.indexing.hints import Hints
 from crag_cli.indexing.listings import write_listings
 from crag_cli.indexing.refresh import catch_up, stale_warnings
 from crag_cli.models.embedder import ModelUnavailableError
@@ -19,11 +20,10 @@ from crag_cli.sleep.cycle import sleep
 from crag_cli.sleep.night import OutOfTime
 from crag_cli.sleep.report import SECTIONS
 from crag_cli.unattended.cautions import cautions
-from crag_cli.unattended.hints import Hints
 from crag_cli.unattended.presence import the_only_watcher
 from crag_cli.unattended.stamping import Stamper
 from crag_cli.waking.energy import last_call
-from crag_cli.workspace import Workspace
+from crag_cli.workspace import Workspace, find_root
 
 # How soon it notices that it is asked to stop.
 _TICK = 0.25
@@ -31,7 +31,7 @@ _TICK = 0.25
 _QUICK_SCAN = 0.2
 _DEAF_RESCAN_SECONDS = 3
 _SLEEP_CHECK_SECONDS = 300
-_MODEL_RETRY_SECONDS = 60
+_MODEL_RETRY_SECONDS = 300
 _LINES_A_PASS = 200
 
 
@@ -66,6 +66,7 @@ class _Watch:
         try:
             while not self._stop.is_set():
                 self._hints.arrived.clear()
+                find_root(self._space.root)  # a vault that has gone must not be made anew
                 wait = self._step()
                 if wait:
                     self._hints.arrived.wait(min(wait, _TICK))
@@ -169,8 +170,6 @@ class _Watch:
         gone = sorted(set(gone) - set(moved.values()))
         is_bulk = self._stamper.notice(saved, saved.keys() - before.keys(), [*gone, *moved])
         self._put_off_sleep()
-        if not is_bulk:
-            self._attempt("embedding", lambda: self._embed([*saved, *moved]))
         lines = [("changed" if path in before else "added", path, "") for path in saved]
         lines += [("moved", path, f"from {source}") for path, source in moved.items()]
         lines += [("removed", path, "") for path in gone]
@@ -178,6 +177,8 @@ class _Watch:
             self._tell(*line)
         if len(lines) > _LINES_A_PASS:
             self._tell("note", None, f"and {len(lines) - _LINES_A_PASS:,} more changes")
+        if not is_bulk:
+            self._attempt("embedding", lambda: self._embed([*saved, *moved]))
         for path in saved if not is_bulk else []:
             self._attempt(path, partial(self._caution, path))
 

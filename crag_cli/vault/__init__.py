@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from crag_cli import disk
 from crag_cli.vault.base import PathName
+from crag_cli.vault.hosting import Hosting
 from crag_cli.vault.reading import Reading
 from crag_cli.vault.remembering import Remembering
 from crag_cli.vault.writing import Writing
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from crag_cli.indexing.scaffold import InitReport
 
 
-class Vault(Reading, Writing, Remembering):
+class Vault(Reading, Writing, Remembering, Hosting):
     """A folder of notes. Every read catches up with the disk first, and every failure is a CragError."""
 
     @classmethod
@@ -31,14 +32,18 @@ class Vault(Reading, Writing, Remembering):
         *,
         progress: Progress | None = None,
         clock: Clock | None = None,
+        conversation: str = "",
     ) -> Self:
         """Open the vault at `path`, else at CRAG_VAULT, else around the working folder.
 
         `actor` names an agent; None is the owner. `progress(step, done, total)` hears of long work.
-        `clock()` gives the time in seconds since the epoch, in place of the system's.
+        `clock()` gives the time in seconds since the epoch, in place of the system's. An agent's reads are
+        tracked for each `conversation`.
         """
         with disk.explained():
-            return cls(Workspace(find_root(path), actor, progress, clock))
+            space = Workspace(find_root(path), actor, progress, clock)
+        space.conversation = conversation
+        return cls(space)
 
     @staticmethod
     def init(path: PathName, *, example: bool = False) -> InitReport:
@@ -62,6 +67,8 @@ class Vault(Reading, Writing, Remembering):
 
     def close(self) -> None:
         with self._lock:
+            if self._space.warmth:
+                self._space.warmth.close()
             self._space.close()
 
     def __enter__(self) -> Self:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from crag_cli.browsing.show import Shown
     from crag_cli.health.status import Status
     from crag_cli.indexing.refresh import IndexReport
+    from crag_cli.recall.context import Context
     from crag_cli.recall.evaluate import Evaluation
     from crag_cli.recall.results import SearchResult
 
@@ -45,6 +46,7 @@ class Reading(Base):
         where: Mapping[str, str] | Sequence[tuple[str, str]] = (),
         since: str | date | None = None,
         explain: bool = False,
+        circle: int | None = None,
     ) -> SearchResult:
         """The best notes for `query`. `record=False`, the owner's alone, leaves energy and experience untouched."""
         from crag_cli.recall.filters import Filters
@@ -56,7 +58,25 @@ class Reading(Base):
         else:
             self._space.actor.require_owner("search off the record")
         filters = Filters(within, hemisphere, tags, type, status, where, since)
-        return search(self._space, Search(query, limit, mode, filters, explain, record))
+        return search(self._space, Search(query, limit, mode, filters, explain, record, circle))
+
+    @operation("search")
+    def context(
+        self, query: str | None = None, budget: int | None = None, within: str | None = None, *, with_life: bool = False
+    ) -> Context:
+        """What an agent that works in the folder or on the note `within` needs, in at most `budget` tokens."""
+        from crag_cli.recall.context import context
+
+        self._catch_up()
+        return context(self._space, query, budget, within, with_life=with_life)
+
+    @operation()
+    def place_of(self, folder: PathName) -> str:
+        """The nearest folder with notes at or above a working folder, for `context`; "" outside the vault."""
+        from crag_cli.browsing.lookup import folder_around
+
+        self._catch_up()
+        return folder_around(self._space, folder)
 
     @operation()
     def evaluate(self, questions: PathName, mode: str = "auto") -> Evaluation:

@@ -62,8 +62,8 @@ def skipped_in(space: Workspace, state: State) -> list[str]:
     return list(getattr(space.settings.energy.skips, state, []))
 
 
-def spend(space: Workspace, cost: Cost) -> None:
-    """A refused call costs nothing, so the vault recovers while a runaway goes on calling."""
+def spend(space: Workspace, cost: Cost | None) -> None:
+    """A refused call costs nothing, so the vault recovers while a runaway goes on calling. None only asks."""
     settings, name, wait = space.settings.energy, space.actor.key, 0
     with memory_optional():
         wait = _wait(space, _debts(space).get(name))
@@ -74,7 +74,7 @@ def spend(space: Workspace, cost: Cost) -> None:
             if name and debt.spent >= settings.runaway and _state(space, _felt(space, debts)) == "protective":
                 debts[name] = _throttled(space, debt)
                 wait = _wait(space, debts[name])
-            else:
+            elif cost:
                 debts[name] = debt._replace(spent=min(FULL, debt.spent + getattr(settings.costs, cost)))
             spending.replace(space.memory, debts.values())
     if wait:

@@ -59,11 +59,11 @@ def _near_duplicates(space: Workspace, title: str, body: str) -> Iterator[str]:
         yield "Near-duplicates were not looked for, since search by meaning isn't ready. Run `crag index`."
         return
     passages = chunk_note(parse("", body or title), space.settings.chunks.size, 0)
-    allowed = notes.paths(space.db, space.scope)
+    allowed = notes.allowed_ids(space.db, space.scope)
     likeness: dict[int, float] = {}
     for gist in [chunk.gist for chunk in passages if chunk.gist.partition("\n")[2]][:_COMPARED_CHUNKS]:
         for text in (gist, f"{title}\n{gist}"):
-            for chunk_id, cosine in space.matrix().nearest(embedder.query(text), allowed.keys(), 3, 0):
+            for chunk_id, cosine in space.matrix().nearest(embedder.query(text), allowed, 3, 0):
                 likeness[chunks.note_of(chunk_id)] = max(cosine, likeness.get(chunks.note_of(chunk_id), 0))
     rows = notes.with_ids(space.db, space.scope, likeness)
     for note_id in sorted(rows, key=likeness.__getitem__, reverse=True)[:3]:

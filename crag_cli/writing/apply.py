@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from crag_cli.db import transaction
-from crag_cli.disk import TEMPORARY, create_file, replace_file
+from crag_cli.disk import TEMPORARY, create_file, swap_file
 from crag_cli.errors import CragError
 from crag_cli.guard.gate import Effect
 from crag_cli.guard.outside import audited_digest
@@ -164,8 +164,8 @@ def _apply(root: Path, file: FileChange) -> None:
         target.unlink()
     elif file.before is None:
         create_file(target, file.after)
-    else:
-        replace_file(target, file.after)
+    elif not swap_file(target, file.before, file.after):
+        raise ConflictError(file.path)
 
 
 def _read(path: Path) -> bytes | None:

@@ -31,6 +31,7 @@ from crag_cli.writing.move import plan_move
 from crag_cli.writing.plan import Plan, Written, touched
 from crag_cli.writing.remove import plan_remove, purge
 from crag_cli.writing.requests import Request, action_of, to_json
+from crag_cli.writing.rewrite import plan_rewrite
 from crag_cli.writing.stamps import plan_fix, plan_stamp, stamp
 from crag_cli.writing.trust import plan_grant
 
@@ -47,6 +48,7 @@ _PLANNERS: dict[type, Callable[[Workspace, Any], Plan]] = {
     requests.Fix: plan_fix,
     requests.Grant: plan_grant,
     requests.Stamp: plan_stamp,
+    requests.Rewrite: plan_rewrite,
     requests.Link: plan_link,
     requests.Alias: plan_alias,
 }
@@ -98,6 +100,8 @@ def write_locked(
 
 def _reasons_to_review(space: Workspace, plan: Plan, effects: list[Effect], leaks: list[Notice]) -> list[Notice]:
     if space.actor.is_owner or space.approving is not None or not (effects or plan.needs_review):
+        return []
+    if isinstance(plan.request, requests.Stamp):  # crag's own doing, after a write that has happened
         return []
     return reasons_to_review(effects, space.scope.clearance, space.settings) + plan.needs_review + leaks
 

@@ -16,6 +16,7 @@ from crag_cli.memory import (
     associations,
     audit,
     confidences,
+    conversations,
     experiences,
     facts,
     findings,
@@ -85,7 +86,7 @@ def purge(space: Workspace, plan: Plan) -> int:
         for table in (journal, confidences, facts, mentions, topics):
             table.erase(db, path)
         for place in places:
-            for usage in (experiences, associations, findings):
+            for usage in (experiences, associations, findings, conversations):
                 usage.erase(db, place)
         marks.drop(db, "report")
         mentions.change_sought_titles(db, [], [naming.phrase for naming in names.of_note(space.db, path)])

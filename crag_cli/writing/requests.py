@@ -117,7 +117,16 @@ class Stamp:
     is_new: bool = False
 
 
-Request = Stamp | Link | Alias | New | Merge | Remember | Set | Edit | Move | Remove | Undo | Fix | Grant
+@dataclass(frozen=True)
+class Rewrite:
+    """`note_hash` is of the bytes that `text` replaces, and None for a new note."""
+
+    note: str
+    text: str
+    note_hash: str | None
+
+
+Request = Rewrite | Stamp | Link | Alias | New | Merge | Remember | Set | Edit | Move | Remove | Undo | Fix | Grant
 
 
 def action_of(request: Request) -> str:

@@ -16,7 +16,7 @@ def test_a_search_as_a_person_sees_it(crag, write):
 def test_the_json_of_a_search(crag, write):
     write({"work/tools/kiln.md": "Hot."})
     result = crag("--json", "search", "hot").json
-    assert list(result) == ["query", "mode", "good_match", "warnings", "facts", "hits"]
+    assert list(result) == ["query", "mode", "good_match", "warnings", "facts", "hits", "intent"]
     assert result["hits"][0] | {"score": 1} == {
         "path": "work/tools/kiln.md",
         "title": "kiln",

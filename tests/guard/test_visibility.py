@@ -3,7 +3,11 @@
 import re
 
 import pytest
+from fastapi.testclient import TestClient
 
+from crag_cli.agents.door import Door
+from crag_cli.agents.http_server import application
+from crag_cli.agents.operations import offered
 from crag_cli.commands.main import COMMANDS
 
 VISIBLE = {
@@ -33,6 +37,12 @@ CALLS = {
         ["kiln"],
         ["where does the one who runs the kiln live?"],
         ["zanzibar"],
+        ["kiln", "--circle", "1"],
+        ["kiln", "--circle", "2"],
+        ["what's in work"],
+        ["list health"],
+        ["pay's aliases"],
+        ["summarize the kiln"],
         ["zanzibor"],
         ['"burnt zanzibar"'],
         ["kiln", "--in", "life"],
@@ -49,6 +59,19 @@ CALLS = {
         ["life/health/_index.md"],
     ],
     "links": [["kiln"], ["Ila"], ["pay"]],
+    "context": [
+        [],
+        ["zanzibar kiln", "--with-life"],
+        ["--in", "work"],
+        ["--in", "Ila"],
+        ["--in", "life"],
+        ["--in", "pay"],
+    ],
+    "connect": [["--print"]],
+    "mcp": [],  # by its tools, below
+    "serve": [[]],
+    "token": [[], ["create", "x"]],
+    "hook": [["--help"]],  # a file tool finds the file anyway, and tests/agents has what it is refused
     "eval": [["questions.jsonl"]],
     "new": [["work/new", "--body", "The kiln burnt zanzibar. [[diary]]", "--dry-run"], ["work/pay", "--dry-run"]],
     "merge": [["kiln", "Bo owns the van.", "--dry-run"], ["pay", "x"]],
@@ -78,22 +101,41 @@ CALLS = {
 }
 
 
-def test_every_command_is_covered():
+TOOLS = {
+    "context": [{}, {"query": "zanzibar kiln", "with_life": True}, {"within": "life"}],
+    "map": [{}, {"folder": "work"}, {"folder": "life"}],
+    "search": [{"query": "zanzibar"}, {"query": "kiln", "circle": 1}, {"query": "kiln", "hemisphere": "life"}],
+    "read": [
+        {"note": "diary"},
+        {"note": "work/pay.md"},
+        {"note": "kiln", "outline": True},
+        {"note": "Ila", "outline": True},
+    ],
+    "graph": [{"entity": "Ila", "history": True}, {"pattern": "? ? ?"}, {"entity": "kiln", "to": "Zanzibar"}],
+    "status": [{}],
+    "merge": [{"note": "pay", "text": "x"}, {"text": "Bo owns the van.", "dry_run": True}],
+    "new": [{"path": "work/kiln", "body": "zanzibar"}],
+    "edit": [{"note": "diary", "old": "x", "new": "y"}, {"note": "pay", "key": "a", "new": "b"}],
+    "move": [{"note": "diary", "to": "work"}],
+    "remove": [{"note": "pay"}],
+    "undo": [{}, {"change_id": 1}],
+}
+
+
+def test_every_command_tool_and_route_is_covered(make):
     assert CALLS.keys() == COMMANDS.keys()
+    assert TOOLS.keys() == offered(read_only=False).keys()
+    assert set(application(make(), read_only=False).openapi()["paths"]) == {f"/v1/{name}" for name in TOOLS}
 
 
-@pytest.mark.parametrize("form", [[], ["--json"]])
-def test_an_agent_cannot_tell_that_hidden_notes_exist(crag, write, root, form):
-    def answers():
-        calls = [(command, *arguments) for command, every in CALLS.items() for arguments in every]
-        runs = {call: crag(*call, "--as", "agent", *form) for call in calls}
-        # Times and scores may differ: a score rests on counts of words across the whole vault.
-        return {call: re.sub(r"\d+\.\d+(e-\d+)?", "#", str(tuple(run))) for call, run in runs.items()}
-
-    write(VISIBLE)
+def settle(crag, write):
+    # The agent's own reading mustn't change its later answers.
+    write(VISIBLE | {".crag/config.toml": "experience.open_minutes = 0"})
     crag("index")
     crag("sleep")
-    without = answers()
+
+
+def hide(crag, write):
     write(HIDDEN | {"work/gone.md": "zanzibar"})
     crag("set", "gone", "k", "zanzibar")
     crag("sleep")
@@ -103,6 +145,53 @@ def test_an_agent_cannot_tell_that_hidden_notes_exist(crag, write, root, form):
     crag("merge", "pay", "Bo restores boats.")
     crag("index")
     crag("sleep")
+
+
+def masked(answers):
+    """Times and scores may differ: a score rests on counts of words across the whole vault."""
+    return {call: re.sub(r"\d+\.\d+(e-\d+)?", "#", str(answer)) for call, answer in answers.items()}
+
+
+def test_nor_through_any_tool_or_route(crag, write, make):
+    def answers():
+        door = Door(application(make(), read_only=False), make())
+        headers = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
+        replies = {}
+        with TestClient(door, headers=headers) as http:
+            for name, arguments in [(name, arguments) for name, every in TOOLS.items() for arguments in every]:
+                rpc = {
+                    "jsonrpc": "2.0",
+                    "id": 1,
+                    "method": "tools/call",
+                    "params": {"name": name, "arguments": arguments},
+                }
+                route, tool = http.post(f"/v1/{name}", json=arguments), http.post("/mcp", json=rpc)
+                replies[name, str(arguments)] = (
+                    route.status_code,
+                    route.text,
+                    tool.json()["result"]["structuredContent"],
+                )
+        return masked(replies)
+
+    token = crag("token", "create", "agent").out.strip()
+    settle(crag, write)
+    without = answers()
+    hide(crag, write)
+    after = answers()
+    for call, answer in without.items():
+        assert after[call] == answer
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_an_agent_cannot_tell_that_hidden_notes_exist(crag, write, root, form):
+    def answers():
+        calls = [(command, *arguments) for command, every in CALLS.items() for arguments in every]
+        runs = {call: crag(*call, "--as", "agent", *form) for call in calls}
+        return masked({call: tuple(run) for call, run in runs.items()})
+
+    settle(crag, write)
+    without = answers()
+    hide(crag, write)
     assert answers() == without
     assert "zanzibar" in crag("search", "zanzibar").out
     assert "pay" not in (root / "work/_index.md").read_text()

@@ -141,3 +141,12 @@ def test_sentence_transformers_agrees_with_the_onnx_default(open_vault, root, fo
     torch, text = vault._space.embedder(), "Kiln care\nSweep the shelves before each firing."
     assert torch.query(text) @ default.query(text) > 0.98
     assert torch.passages([text])[0][0] @ default.passages([text])[0][0] > 0.98
+
+
+def test_a_text_that_the_endpoint_refuses_is_named_and_holds_up_no_other(open_vault, stand_in, found):
+    server = stand_in(lambda request: (400, {}, {}) if "zanzibar" in str(request.body) else vectors(request))
+    vault = open_vault(NOTES, served(server))
+    report = vault.index()
+    assert (report.pending, len(report.warnings), "life/b.md" in report.warnings[0]) == (0, 1, True)
+    assert found(vault, "marzipan", mode="semantic")[0] == "c.md"
+    assert vault.sleep("all").failures == []

@@ -8,7 +8,8 @@ from threading import Event, Thread
 import pytest
 
 from crag_cli import CragError
-from crag_cli.unattended import hints, watch
+from crag_cli.indexing import hints
+from crag_cli.unattended import watch
 
 STEPS = "Fence the primary first. Promote the standby with care, point the pool there, place one test order, tell all."
 
@@ -39,14 +40,15 @@ def heard(until):
     )
 
 
-def test_an_atomic_save_is_listed_and_embedded_in_one_pass(watching, heard, root, write, embedder, monkeypatch):
+def test_an_atomic_save_is_listed_and_embedded_in_one_pass(watching, heard, root, write, embedder, monkeypatch, until):
     told = watching({"x/a.md": "kiln"})
     passes, catch_up = [], watch.catch_up
     monkeypatch.setattr(watch, "catch_up", lambda space: passes.append(1) or catch_up(space))
     write({"x/.b.md.swp": "# Marzipan\n\nSweet."})
     (root / "x/.b.md.swp").replace(root / "x/b.md")
     heard(told, "added", "x/b.md")
-    assert "Marzipan" in (root / "x/_index.md").read_text() and "Sweet." in str(embedder.seen)
+    assert "Marzipan" in (root / "x/_index.md").read_text()
+    until(lambda: "Sweet." in str(embedder.seen))
     (root / "x/b.md").read_text()
     write({".git/x.md": "", "node_modules/y.md": "", "z.png": ""})
     time.sleep(0.6)
@@ -164,3 +166,20 @@ def test_the_command_prints_a_line_for_a_change_and_exits_cleanly(command, root,
             watcher.send_signal(number)
         assert (watcher.wait(60), watcher.stderr.read()) == (0, "")
     assert not (root / ".crag/watch.json").exists()
+
+
+def test_a_note_that_a_program_still_writes_to_is_stamped_only_afterwards(watching, heard, root):
+    told = watching(config=STAMPING)
+    with (root / "log.md").open("a") as log:
+        print("one", file=log, flush=True)
+        heard(told, "added", "log.md")
+        time.sleep(1)
+        print("two", file=log)
+    heard(told, "stamped", "log.md")
+    assert (root / "log.md").read_text().endswith("one\ntwo\n")
+
+
+def test_it_ends_when_its_vault_is_gone(make, root):
+    with pytest.raises(CragError, match="is not a folder"):
+        make().watch(lambda happening: happening.kind == "ready" and root.rename(root.with_name("moved")), Event())
+    assert not root.exists()

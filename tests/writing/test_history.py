@@ -135,3 +135,20 @@ def test_a_damaged_memory_stops_writes_but_not_search(make, root, write, found):
     with pytest.raises(CragError, match=r"memory\.db is damaged"):
         vault.set("a", "k", "w")
     assert (root / ".crag/memory.db").read_bytes() == b"damaged" * 999
+
+
+@pytest.mark.parametrize("moment", ["fsync", "replace"])
+def test_a_save_in_the_middle_of_a_write_wins(make, root, monkeypatch, moment):
+    vault, step = make({"a.md": "kiln\n"}), getattr(os, moment)
+
+    def save_first(*arguments):
+        monkeypatch.setattr(os, moment, step)
+        with (root / "a.md").open("a") as note:
+            note.write("typed\n")
+        return step(*arguments)
+
+    vault.index()
+    monkeypatch.setattr(os, moment, save_first)
+    with pytest.raises(CragError, match="has changed"):
+        vault.set("a", "k", "v")
+    assert (root / "a.md").read_text() == "kiln\ntyped\n"
