@@ -21,10 +21,29 @@ def load_settings(root: Path) -> Settings:
         raise _invalid("chunks.overlap", "at most a quarter of chunks.size", settings.chunks.overlap)
     if list(settings.energy.states) != sorted(settings.energy.states, reverse=True):
         raise _invalid("energy.states", "in falling order from optimal to critical", list(settings.energy.states))
-    if settings.embedding.backend == "openai" and not settings.embedding.url.startswith(("http://", "https://")):
-        hint = 'For Ollama, that is url = "http://localhost:11434/v1".'
-        raise CragError("config", f"{CONFIG_FILE}: embedding.url must be the endpoint's http or https address.", hint)
+    _check_addresses(settings)
     return settings
+
+
+def _check_addresses(settings: Settings) -> None:
+    """An address may hold a password, so none is repeated."""
+    used = {
+        "embedding": settings.embedding.backend == "openai",
+        "llm": settings.llm.url,
+        "enrichment": settings.enrichment.url,
+    }
+    for name in filter(used.get, used):
+        if not getattr(settings, name).url.startswith(("http://", "https://")):
+            hint = "configs/default.toml and docs/ have examples."
+            raise CragError("config", f"{CONFIG_FILE}: {name}.url must be an http or https address.", hint)
+    if settings.llm.url and not settings.llm.model:
+        raise _invalid("llm.model", "the model's name at llm.url", "")
+    if settings.enrichment.url and not (
+        settings.enrichment.contact.isascii()
+        and settings.enrichment.contact.isprintable()
+        and settings.enrichment.contact
+    ):
+        raise _invalid("enrichment.contact", "your email or web address", settings.enrichment.contact)
 
 
 def _read(path: Path) -> dict[str, Any]:

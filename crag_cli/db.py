@@ -168,3 +168,19 @@ def _migrate(db: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
             for statement in migration:
                 db.execute(statement)
         db.execute(f"PRAGMA user_version = {len(migrations)}")
+
+
+def copy_to(db: sqlite3.Connection, file: Path) -> None:
+    """One consistent state, whatever other processes write meanwhile, in one file that only its owner reads."""
+    file.touch(0o600)
+    with closing(sqlite3.connect(file)) as copy:
+        db.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")
+
+
+def is_sound_file(file: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as db:
+            return _version(db) > 0 and is_sound(db, thoroughly=True)
+    except sqlite3.DatabaseError:
+        return False

@@ -61,6 +61,7 @@ class Qdrant(NamedTuple):
 
 
 class Engines(NamedTuple):
+    enabled: bool
     answer_seconds: Annotated[float, 0.05, 60]
     catch_up_notes: Whole
     meilisearch: Meilisearch
@@ -223,6 +224,7 @@ class Sleep(NamedTuple):
     duplicate_similarity: Share
     retry_minutes: Weight
     recurring: Count
+    copies: Whole
     stages: StageChoice
     minutes: PerStage
     restores: PerStage
@@ -239,6 +241,28 @@ class Serve(NamedTuple):
     max_kilobytes: Count
     busy_requests: Count
     idle_seconds: Annotated[float, 0.1, 86_400]
+
+
+class Team(NamedTuple):
+    search: list[str]
+    pull: list[str]
+    folder: str
+    vaults: dict[str, str]
+
+
+class Llm(NamedTuple):
+    url: Blankable
+    model: Blankable
+    timeout_seconds: Count
+    retries: Whole
+    send: list[Literal["work", "life", "coding", "none"]]
+
+
+class Enrichment(NamedTuple):
+    url: Blankable
+    contact: Blankable
+    min_notes: Count
+    per_sleep: Count
 
 
 class Settings(NamedTuple):
@@ -262,3 +286,6 @@ class Settings(NamedTuple):
     watch: Watch
     agents: Agents
     serve: Serve
+    team: Team
+    llm: Llm
+    enrichment: Enrichment

@@ -21,6 +21,7 @@ from crag_cli.guard.actor import Actor, actor_named, level_of
 from crag_cli.models.embedder import ModelUnavailableError
 from crag_cli.models.files import model_files
 from crag_cli.settings import Embedding
+from crag_cli.state_dir import state_dir_of
 
 if TYPE_CHECKING:
     from crag_cli.catalog.matrix import Matrix
@@ -117,7 +118,7 @@ class Workspace:
         self.root = root
         self._config_stamp = _identity(root / CONFIG_FILE, with_time=True)
         self.settings = load_settings(root)
-        self.state_dir = root / os.path.expanduser(self.settings.state_dir)
+        self.state_dir = state_dir_of(root, self.settings.state_dir, visiting=False)
         self.actor = actor_named(actor)
         self.conversation = ""
         self.approving: int | None = None
@@ -127,7 +128,8 @@ class Workspace:
         self.all_embedded_at: tuple[int, int] | None = None
         self._memory: sqlite3.Connection | None = None
         self._db: sqlite3.Connection | None = None
-        self._catalog_file: object = None
+        self._files: dict[str, object] = {}
+        self.guests: dict[Path, Workspace] = {}
         self._embedder: Embedder | None = None
         self._mirrors: dict[str, Mirror] | None = None
         self._matrix: tuple[tuple[int, int], Matrix] | None = None
@@ -143,7 +145,7 @@ class Workspace:
         if self._db is None:
             try:
                 self._db = store.open_catalog(self.state_dir)
-                self._catalog_file = _identity(self.state_dir / store.FILE)
+                self._files[store.FILE] = _identity(self.state_dir / store.FILE)
             except (OSError, sqlite3.OperationalError) as error:
                 if isinstance(error, sqlite3.Error) and not is_read_only(error):
                     raise
@@ -153,9 +155,10 @@ class Workspace:
     @property
     def memory(self) -> sqlite3.Connection:
         if self._memory is None:
-            from crag_cli.memory.store import open_memory
+            from crag_cli.memory.store import FILE, open_memory
 
             self._memory = open_memory(self.state_dir, in_memory=self._is_read_only())
+            self._files[FILE] = _identity(self.state_dir / FILE)
         return self._memory
 
     def has_slept(self) -> bool:
@@ -224,21 +227,29 @@ class Workspace:
             self._mirrors = chosen_mirrors(self.settings.engines, self.root, self.state_dir)
         return self._mirrors
 
+    def as_a_guest_of(self, host: Workspace) -> None:
+        """Another vault's settings never choose a server that this person's text or keys would go to."""
+        self.state_dir = state_dir_of(self.root, self.settings.state_dir, visiting=True)
+        embedding = host.settings.embedding if self.settings.embedding.backend == "openai" else self.settings.embedding
+        engines = self.settings.engines._replace(enabled=False)
+        self.settings = self.settings._replace(embedding=embedding, engines=engines)
+        self._embedder = host._embedder if embedding == host.settings.embedding else None
+
     def release_mirrors(self) -> None:
         for mirror in (self._mirrors or {}).values():
             mirror.close()
         self._mirrors = None
 
     def follow_disk(self) -> None:
-        """A process that lives long takes up changed settings, and a catalog that was deleted or made anew."""
+        """A process that lives long takes up changed settings, and a database that was deleted or made anew."""
         find_root(self.root)
         if (stamp := _identity(self.root / CONFIG_FILE, with_time=True)) != self._config_stamp:
             settings = load_settings(self.root)
             self.close()
             self._embedder = self._embedder if settings.embedding == self.settings.embedding else None
             self.settings, self._config_stamp = settings, stamp
-            self.state_dir = self.root / os.path.expanduser(settings.state_dir)
-        elif self._db and not self.read_only and _identity(self.state_dir / store.FILE) != self._catalog_file:
+            self.state_dir = state_dir_of(self.root, settings.state_dir, visiting=False)
+        elif any(_identity(self.state_dir / name) != opened for name, opened in self._files.items()):
             self.close()
 
     def model_warnings(self) -> list[str]:
@@ -268,14 +279,21 @@ class Workspace:
         try:
             return work()
         except sqlite3.DatabaseError as error:
-            if not is_corrupt(error) or (self._memory is not None and not is_sound(self._memory)):
+            if not is_corrupt(error):
                 raise
+            if self._memory is not None and not is_sound(self._memory, thoroughly=True):
+                from crag_cli.memory.store import damaged
+
+                raise damaged(self.state_dir) from error
         self.close()
         store.discard(self.state_dir)
         return work()
 
     def close(self) -> None:
         self.release_mirrors()
+        self._files.clear()
+        while self.guests:
+            self.guests.popitem()[1].close()
         for db in filter(None, (self._db, self._memory)):
             db.close()
         self._db = self._memory = self._matrix = self.all_embedded_at = None

@@ -25,10 +25,10 @@ Json = dict[str, Any]
 class Connection:
     """`entry` is the server for any MCP client's settings."""
 
-    actor: str
+    actor: str | None
     project: str
     changed: list[str]
-    entry: Json
+    entry: Json | None
 
 
 def entry_for(root: Path, actor: str, *, read_only: bool) -> Json:
@@ -42,22 +42,21 @@ def entry_for(root: Path, actor: str, *, read_only: bool) -> Json:
     }
 
 
-def connect(root: Path, project: Path, actor: str, *, read_only: bool, remove: bool) -> Connection:
-    """Both files are read and worked out before either is written."""
+def connect(project: Path, entry: Json | None) -> Connection:
+    """Without an `entry`, crag's are taken out. Both files are read and worked out before either is written."""
     if not project.is_dir():
         raise CragError("not_a_folder", f"{project} is not a folder.", "Name the folder that you run Claude Code in.")
-    entry = entry_for(root, actor, read_only=read_only)
     files = {name: _JsonFile(project / name) for name in (SERVERS, SETTINGS)}
     servers, settings = files[SERVERS].content, files[SETTINGS].content
     try:
         _take_out(servers, settings)
-        if not remove:
+        if entry:
             _put_in(servers, settings, entry)
     except (AttributeError, TypeError) as error:
         message = f"{SERVERS} or {SETTINGS} in {project} is not laid out as Claude Code has it."
         raise CragError("bad_settings", message, "Nothing changed. Mend it, then run the command again.") from error
     changed = [name for name, file in files.items() if file.save()]
-    return Connection(actor, str(project), changed, entry)
+    return Connection(entry["env"]["CRAG_ACTOR"] if entry else None, str(project), changed, entry)
 
 
 def _put_in(servers: Json, settings: Json, entry: Json) -> None:

@@ -53,6 +53,11 @@ class Door:
         except CragError as error:
             await refusal(error)(scope, receive, send)
             return
+        if scope["method"] == "POST" and "json" not in headers.get("content-type", ""):  # as `curl -d` sends it
+            scope["headers"] = [
+                *(h for h in scope["headers"] if h[0] != b"content-type"),
+                (b"content-type", b"application/json"),
+            ]
         scope["crag"] = actor, headers.get("x-crag-conversation", "")
         is_work = scope["path"] != "/mcp" or scope["method"] == "POST"  # else a stream that stays open
         self._serving += is_work

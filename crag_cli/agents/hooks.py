@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,7 +34,9 @@ def answer(given: str, event: str | None, vault_path: str | None, actor: str | N
         with opened(root) as vault:
             return _output(name, additionalContext=_briefing(vault, cwd))
     tool, arguments = call.get("tool_name"), call.get("tool_input")
-    named = isinstance(arguments, dict) and (arguments.get("file_path") or arguments.get("path"))
+    named = isinstance(arguments, dict) and (
+        arguments.get("file_path") or arguments.get("path") or (tool == "Grep" and ".")
+    )
     if name not in ("PreToolUse", "PostToolUse") or tool not in (*READING, *WRITING) or not isinstance(named, str):
         return None
     file = Path(os.path.realpath(cwd / os.path.expanduser(named.replace("\0", ""))))
@@ -80,11 +83,18 @@ def _ruled(vault: Vault, event: str, tool: str, path: str, arguments: Mapping[st
         ruling = vault.after_write(path)
     else:
         ruling = (
-            vault.before_read(path) if tool in READING else vault.before_write(path, _replacements(tool, arguments))
+            vault.before_read(path, below=tool == "Grep" and _may_match_notes(arguments))
+            if tool in READING
+            else vault.before_write(path, _replacements(tool, arguments))
         )
     if ruling.refusal:
         return _output(event, permissionDecision="deny", permissionDecisionReason=ruling.refusal)
     return _output(event, additionalContext="\n".join(ruling.remarks)) if ruling.remarks else None
+
+
+def _may_match_notes(arguments: Mapping[str, Any]) -> bool:
+    is_for_code = re.fullmatch(r"[\w*/.-]*\.(?!md$)\w+", str(arguments.get("glob") or ""), re.IGNORECASE)
+    return not is_for_code and arguments.get("type") in (None, "", "md", "markdown", "all")
 
 
 def _replacements(tool: str, arguments: Mapping[str, Any]) -> "list[Replacement]":

@@ -106,10 +106,13 @@ class Read(Operation):
 
     note: NoteName
     outline: bool = False
+    vault: Annotated[str | None, Field(pattern=r"^[^/\\]*$", description="A hit's `vault`, if it has one.")] = None
     offset: Offset = 0
 
     def run(self, vault: Vault) -> Reply:
-        shown = vault.show(self.note, outline=self.outline)
+        shown = vault.show(self.note, outline=self.outline, vault=self.vault)
+        if shown.text is None and self.vault not in (None, "."):
+            return compact(shown)
         if shown.text is None:
             links = vault.links(shown.path)
             ends = {
@@ -291,5 +294,6 @@ def _onward(reached: int, total: int, unit: str) -> Reply:
 def _written(written: "Written") -> Reply:
     reply = compact(written, "needs_review")
     if written.review_ids:
+        reply["status"] = "queued" if written.change_id is None else written.status
         reply["next"] = "This waits for the owner in `crag review`. Tell the user, and don't send it again."
     return reply

@@ -77,7 +77,7 @@ def show(space: Workspace, typed: str, *, outline_only: bool) -> Shown:
 def _split(space: Workspace, typed: str) -> tuple[str, str]:
     """`Note#Heading` or `Note:12`. A name can hold those signs too, so the longest that is a note wins."""
     typed = typed.strip().removeprefix("[[").removesuffix("]]")
-    cuts = [match.start() for match in re.finditer(r"#|:\d{1,9}$", typed)]
+    cuts = [match.start() for match in re.finditer(r"#|:\d{1,9}(?:-\d{1,9})?$", typed)]
     for cut in reversed([*cuts[1:], len(typed)] if cuts else []):
         try:
             find_note(space, typed[:cut])
@@ -88,6 +88,9 @@ def _split(space: Workspace, typed: str) -> tuple[str, str]:
 
 
 def _lines(note: Note, part: str) -> tuple[str, int, int]:
+    if span := re.fullmatch(r":(\d+)-(\d+)", part):
+        first = min(max(1, int(span[1])), max(1, note.source.line_count))
+        return "", first, max(first, min(int(span[2]), note.source.line_count))
     if part.startswith(":"):
         around = [section for section in note.outline if section.line <= int(part[1:]) <= section.end_line]
         if around:

@@ -186,13 +186,14 @@ def connect(
         call.show(servers, lambda servers: [json.dumps(servers, indent=2)])
         return
     with disk.explained():
-        done = connect(call.vault.root, Path(project).expanduser().resolve(), actor, read_only=read_only, remove=remove)
-    call.show(done, lambda done: _connection_lines(done, remove))
+        entry = None if remove else entry_for(call.vault.root, actor, read_only=read_only)
+        done = connect(Path(project).expanduser().resolve(), entry)
+    call.show(done, _connection_lines)
 
 
-def _connection_lines(done: Connection, removing: bool) -> Iterator[str]:
+def _connection_lines(done: Connection) -> Iterator[str]:
     files = f"Changed {' and '.join(done.changed)}" if done.changed else "Nothing changed"
     yield f"{files} in {styled(done.project, 'cyan')}."
-    if not removing:
+    if done.actor:
         yield f"Claude Code connects as {styled(done.actor, 'bold')}. `crag trust` shows how far it is trusted."
         yield f"\nFor other MCP clients:\n{json.dumps({'mcpServers': {'crag': done.entry}}, indent=2)}"

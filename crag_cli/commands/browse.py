@@ -46,14 +46,15 @@ def show(
     call: Call,
     note: NoteName,
     outline: Annotated[bool, typer.Option("--outline", help="Only the summary, fields and headings.")] = False,
+    other: Annotated[str | None, typer.Option("--from", metavar="VAULT", help="The note is in that vault.")] = None,
 ) -> None:
     """Print a note, one of its sections, or its outline.
 
-    NOTE#HEADING is a section, NOTE#^ID a block, and NOTE:LINE the section around a line.
+    NOTE#HEADING is a section, NOTE#^ID a block, and NOTE:LINE the section around a line. NOTE:4-9 is lines.
 
     Example: crag show "Harbor#Risks"
     """
-    shown = call.vault.show(call.located(note), outline=outline)
+    shown = call.vault.show(note if other else call.located(note), outline=outline, vault=other)
     call.show(shown, _note_lines, shown.warnings)
 
 

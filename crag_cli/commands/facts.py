@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 def fact_line(fact: Fact) -> str:
     ended = f" ({fact.state} {fact.valid_to}, held from {fact.valid_from})" if fact.state != "current" else ""
-    place = styled(f"{fact.path}:{fact.line}", "cyan")
+    place = styled(f"{fact.path}:{fact.line}" if fact.line else fact.path, "cyan")
     return f"{fact.subject} {styled(fact.predicate, 'green')} {fact.object}{styled(ended, 'yellow')}  {place}"
 
 
 def fact_lines(fact: Fact) -> Iterator[str]:
     """With its sentence. A field would only say the same again."""
     yield "\n    ".join(wrapped(fact_line(fact), "", spare=4))
-    if fact.kind == "sentence":
+    if fact.kind in ("sentence", "model"):
         yield from (styled(line, "dim") for line in wrapped(f'"{fact.evidence}"', "    "))

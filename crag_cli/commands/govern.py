@@ -133,7 +133,7 @@ def _review_lines(found: Reviews, is_owner: bool) -> Iterator[str]:
         yield from diff_lines(one.diff, "   ")
         yield from (
             ["   It would change nothing now."]
-            if is_owner and not (one.diff or one.obstacle or one.action == "purge")
+            if is_owner and not (one.diff or one.obstacle or one.action in ("purge", "lookup"))
             else []
         )
         yield ""

@@ -11,6 +11,7 @@ from crag_cli.commands.call import Call, Commands
 from crag_cli.commands.facts import fact_line, fact_lines
 from crag_cli.commands.terminal import counted, styled, wrapped
 from crag_cli.errors import UsageError
+from crag_cli.notes.plain import shorten
 
 if TYPE_CHECKING:
     from crag_cli.graph.about import About
@@ -28,7 +29,7 @@ _LISTED = 8
 @commands("graph")
 def graph(call: Call) -> None:
     """Ask the Memory Graph that `crag sleep` builds."""
-    raise UsageError("`crag graph` needs one of about, query, path and export.", "See `crag graph --help`.")
+    raise UsageError("`crag graph` needs one of about, query, path, export and view.", "See `crag graph --help`.")
 
 
 @commands("graph about")
@@ -94,6 +95,22 @@ def export(
     call.show(found, lambda found: [found.graphml()], found.warnings)
 
 
+@commands("graph view")
+def view(
+    call: Call,
+    entity: Annotated[list[str] | None, typer.Argument(metavar="[ENTITY]", help="Only what is around this.")] = None,
+    out: Annotated[str, typer.Option("-o", "--out", metavar="FILE", help="Where to write it.")] = "crag-graph.html",
+) -> None:
+    """Write the graph as one page for a browser, which needs no network.
+
+    Example: crag graph view Harbor
+    """
+    page = call.vault.graph_view(" ".join(entity or []) or None, out)
+    call.show(
+        page, lambda page: [f"Wrote {styled(page.file, 'cyan')}, with {page.entities:,} entities."], page.warnings
+    )
+
+
 def _about_lines(found: About) -> Iterator[str]:
     kinds = f" ({', '.join(found.types[:3])})" if found.types else ""
     yield f"{styled(found.name, 'bold')}{kinds}  {styled(found.path or '', 'cyan')}".rstrip()
@@ -120,6 +137,7 @@ def _about_lines(found: About) -> Iterator[str]:
     if found.cluster:
         yield ""
         yield from wrapped(f"In a cluster of {counted(found.cluster.notes, 'note')} around {found.cluster.label}.", "")
+        yield from (styled(line, "dim") for line in wrapped(shorten(found.cluster.text, 300), "  "))
 
 
 def _answer_lines(found: Answers) -> Iterator[str]:

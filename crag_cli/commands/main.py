@@ -47,6 +47,10 @@ COMMANDS = {
     "serve": "agents",
     "token": "agents",
     "hook": "agents",
+    "share": "beyond",
+    "pull": "beyond",
+    "backup": "beyond",
+    "restore": "beyond",
 }
 _GROUPS = {"trust", "review", "graph", "token"}
 

@@ -44,6 +44,10 @@ def search(
     since: Annotated[
         str | None, typer.Option(metavar="DATE", help="Only changed since 2026-03-14, 7d, 2w, 3m.")
     ] = None,
+    others: Annotated[
+        list[str] | None, typer.Option("--with", metavar="VAULT", help="Search this vault too. Repeatable.")
+    ] = None,
+    alone: Annotated[bool, typer.Option("--alone", help="Without the vaults in team.search.")] = False,
     circle: Annotated[
         int | None, typer.Option(metavar="N", help="1: folders and clusters; 2: notes' summaries; 3: passages.")
     ] = None,
@@ -68,6 +72,7 @@ def search(
         since=since,
         explain=explain,
         circle=circle,
+        with_vaults=others or ([] if alone else None),
     )
     call.show(result, _lines, [warning for warning in result.warnings if not warning.startswith(NO_GOOD_MATCH)])
 
@@ -114,7 +119,8 @@ def _lead(result: SearchResult) -> Iterator[str]:
 
 
 def _hit(hit: Hit) -> Iterator[str]:
-    yield styled(f"{hit.path}:{hit.line}", "cyan") + "  " + styled(f"{hit.score:.2f}", "dim")
+    label = styled(f"[{'here' if hit.vault == '.' else hit.vault}] ", "green") if hit.vault else ""
+    yield label + styled(f"{hit.path}:{hit.line}", "cyan") + "  " + styled(f"{hit.score:.2f}", "dim")
     yield clipped("  " + styled(hit.title, "bold") + (f" > {hit.heading}" if hit.heading else ""), columns())
     text = hit.snippet
     for start, end in reversed(hit.highlights):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,11 +51,16 @@ def _lines(written: Written) -> Iterator[str]:
     elif written.status == "written":
         yield from _confirmation(written)
     elif written.status == "unchanged" and not written.review_ids:
-        yield "Nothing changed."
+        yield f"Approved: {written.summary}." if written.action == "lookup" else "Nothing changed."
     if written.review_ids:
         numbers = ", ".join(map(str, written.review_ids))
         held = "Nothing is written yet. " if written.status == "queued" else ""
-        yield f"{styled(f'Waiting for the owner in `crag review`: number {numbers}.', 'yellow')} {held}".rstrip()
+        waiting = f"Waiting for the owner in `crag review{_there(written)}`: number {numbers}."
+        yield f"{styled(waiting, 'yellow')} {held}".rstrip()
+
+
+def _there(written: Written) -> str:
+    return f" --vault {shlex.quote(written.vault)}" if written.vault else ""
 
 
 def _confirmation(written: Written) -> Iterator[str]:
@@ -70,7 +76,7 @@ def _confirmation(written: Written) -> Iterator[str]:
     for reminder in written.reminders:
         yield from wrapped(f"Reminder: {reminder}", "")
     if written.action != "purge":
-        yield styled(f"`crag undo {written.change_id}` takes it back.", "dim")
+        yield styled(f"`crag undo {written.change_id}{_there(written)}` takes it back.", "dim")
 
 
 def _outcome_lines(outcome: Outcome, is_done: bool) -> Iterator[str]:

@@ -17,6 +17,8 @@ URL_VARIABLES = {"keyword": "CRAG_MEILISEARCH_URL", "semantic": "CRAG_QDRANT_URL
 def chosen_mirrors(settings: Engines, root: Path, state_dir: Path) -> dict[str, Mirror]:
     """A variable that is set and empty turns a configured engine off."""
     mirrors: dict[str, Mirror] = {}
+    if not settings.enabled:
+        return mirrors
     if url := os.environ.get(URL_VARIABLES["keyword"], settings.meilisearch.url).strip():
         from crag_cli.engines.meili import Meili
 

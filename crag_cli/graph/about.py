@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from crag_cli.catalog import links, names, notes
 from crag_cli.graph.finding import find_entity
-from crag_cli.graph.summaries import Summary, summary_of
+from crag_cli.graph.summaries import Summary, best_summary
 from crag_cli.graph.view import Entity, Fact, GraphView, current
 from crag_cli.memory import mentions, topics
 from crag_cli.notes.words import phrase
@@ -113,4 +113,4 @@ def with_history(found: list[Fact]) -> list[Fact]:
 def _cluster(view: GraphView, path: str) -> Summary | None:
     topic = topics.of_note(view.space.memory, path)
     members = [row for member in (topic.members[:200] if topic else []) if (row := view.row(member))]
-    return summary_of(members) if 1 < len(members) < 200 else None
+    return best_summary(view.space, members) if 1 < len(members) < 200 else None

@@ -165,7 +165,7 @@ class GraphView:
 
     def _is_still_said(self, claim: Claim) -> bool:
         """A note may have changed since the last sleep, and what it no longer says isn't served."""
-        if (now := self._text(claim.note)) is None:
+        if claim.kind == facts.WEB or (now := self._text(claim.note)) is None:
             return True
         if claim.kind == "header":  # YAML may have spread its values over lines
             holding = self.scope._replace(own_fields=((claim.evidence.partition(": ")[0], claim.object),))

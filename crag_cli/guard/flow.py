@@ -70,5 +70,10 @@ def _runs(version: Version) -> set[str]:
         said = words(line)
         pieces = [said[n : n + _RUN] for n in range(len(said) - _RUN + 1)]
         pieces += [piece for part in line.split(". ") if len(piece := words(part)) < _RUN]
-        runs |= {fulltext.quoted(piece) for piece in pieces if len(set(piece) - STOP_WORDS) >= _TELLING_WORDS}
+        runs |= {fulltext.quoted(piece) for piece in pieces if _is_telling(piece)}
     return runs
+
+
+def _is_telling(piece: list[str]) -> bool:
+    """In a sentence of some length, one word fewer will do."""
+    return len(set(piece) - STOP_WORDS) >= _TELLING_WORDS - (len(piece) > _TELLING_WORDS + 1)

@@ -15,6 +15,7 @@ from crag_cli.guard.actor import actor_named
 from crag_cli.indexing import embed, mirrors
 from crag_cli.indexing.refresh import catch_up
 from crag_cli.memory import audit, failures
+from crag_cli.state_dir import is_on_a_shared_disk
 from crag_cli.unattended import cron
 from crag_cli.unattended.presence import running_watcher
 from crag_cli.workspace import Workspace
@@ -82,13 +83,15 @@ def _catalog(space: Workspace) -> Told:
     if missed:
         yield "fault", str(missed[0]), f"chmod u+rX {shlex.quote(str(space.root / missed[0].path))}"
     folder = Path(os.path.realpath(space.state_dir))
-    if _SYNCED.search(f"{folder.as_posix()}/") or any(
-        (up / mark).exists() for up in folder.parents[:-1] if up != Path.home() for mark in _SYNC_MARKS
+    if (
+        is_on_a_shared_disk(folder)
+        or _SYNCED.search(f"{folder.as_posix()}/")
+        or any((up / mark).exists() for up in folder.parents[:-1] if up != Path.home() for mark in _SYNC_MARKS)
     ):
         fix = (
             f'Set state_dir = "~/.local/state/crag/{space.root.name}" in .crag/config.toml, and move .crag/*.db* there.'
         )
-        yield "fault", "the databases are in a synced folder, where two machines can corrupt them", fix
+        yield "fault", "the databases are in a synced or shared folder, where two machines can corrupt them", fix
 
 
 def _memory(space: Workspace) -> Told:

@@ -23,6 +23,8 @@ from crag_cli.workspace import Workspace
 
 # The text to replace, or None for all; what replaces it; and whether it may occur more than once.
 Replacement = tuple[str | None, str, bool]
+# Among them, the settings that hold these hooks and the agent's name.
+_OWNERS_OWN = ("kernel/", ".claude/settings", ".mcp.json")
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,16 @@ class Ruling:
     remarks: Sequence[str] = ()
 
 
-def before_read(space: Workspace, path: str) -> Ruling:
+def before_read(space: Workspace, path: str, *, below: bool) -> Ruling:
+    """`below` is for a tool that reads all the notes under a folder."""
     _require_visible(space, path)
+    everything = Scope(OWNER, folder="" if path == "." else path)
+    if below and notes.count(space.db, everything) > notes.count(
+        space.db, everything._replace(clearance=space.scope.clearance)
+    ):
+        return Ruling(
+            "This would read notes beyond the agent's trust level. Use crag's search, or a narrower path or glob."
+        )
     if is_listing(path):
         track(space, MAP)
     elif notes.at(space.db, space.scope, path):
@@ -47,8 +57,8 @@ def before_write(space: Workspace, path: str, replacements: Sequence[Replacement
     """A write that needs review is queued, as it would be through crag, and so refused here."""
     _require_visible(space, path)
     if not _is_a_note(space, path):
-        if fold(path).startswith("kernel/") or is_listing(fold(path)):
-            raise RefusedError(f"{path} is kept by crag and the owner.", "Change a note, and its listing follows.")
+        if fold(path).startswith(_OWNERS_OWN) or is_listing(fold(path)):
+            raise RefusedError(f"{path} is kept by crag and the owner.", "Ask them. A listing follows its notes.")
         return Ruling()
     from crag_cli.writing.pipeline import write
     from crag_cli.writing.rewrite import rewrite_of
@@ -77,24 +87,26 @@ def after_write(space: Workspace, path: str) -> Ruling:
         was = (digest_of(intent[0]) if intent[0] is not None else "") if intent else known.hash_of(space.memory, path)
         if after is None or was == digest_of(after):
             return Ruling()
-        _record(space, FileChange(path, path, intent[0] if intent else None, after), was, can_undo=bool(intent))
+        known.put(space.memory, path, digest_of(after))
+        detail = "by its own tools" if intent else "by its own tools, unchecked"
+        event = audit.Event(space.actor.name, "rewrite", "written", path, was, digest_of(after), detail)
+        audit.append(space.memory, space.time_stamp(), [event])
+        change_id = _journal(space, FileChange(path, path, intent[0], after)) if intent else None
     try:
         stamped = write(space, Stamp(path, is_new=not was), expect=digest_of(after))
     except CragError as error:
         return Ruling(remarks=[f"{path} is not stamped: {error.message}"] if error.code != "no_such_note" else [])
+    if change_id and stamped.change_id:
+        with transaction(space.memory):
+            journal.join(space.memory, change_id, stamped.change_id)
     problems = [str(problem) for problem in files.problems(space.db, space.scope) if problem.path == path]
     done = [f"crag stamped the header of {path}. Read it again before the next edit."] if stamped.change_id else []
     return Ruling(remarks=[*done, *problems])
 
 
-def _record(space: Workspace, file: FileChange, was: str, *, can_undo: bool) -> None:
-    db, name, now, detail = space.memory, space.actor.name, digest_of(file.after or b""), "by its own tools, unchecked"
-    if can_undo:
-        change = Change(0, space.clock(), name, "rewrite", "wrote it directly", "done", None, None)
-        level = effect_of(file, space.settings).trust_level
-        detail = f"change {journal.begin(db, change, [(file, level)])}, by its own tools"
-    known.put(db, file.path, now)
-    audit.append(db, space.time_stamp(), [audit.Event(name, "rewrite", "written", file.path, was, now, detail)])
+def _journal(space: Workspace, file: FileChange) -> int:
+    change = Change(0, space.clock(), space.actor.name, "rewrite", "wrote it directly", "done", None, None)
+    return journal.begin(space.memory, change, [(file, effect_of(file, space.settings).trust_level)])
 
 
 def _is_a_note(space: Workspace, path: str) -> bool:

@@ -24,7 +24,7 @@ SCHEMA = (
 
 
 class Claim(NamedTuple):
-    """A key is a name's words, or @ and a path for a note itself. `kind` is header, field or sentence.
+    """A key is a name's words, or @ and a path for a note itself. `kind` is header, field, sentence or one below.
 
     `dated` is a date that the evidence gives, or when it was merged. `retired_at` is when its evidence went.
     """
@@ -48,6 +48,8 @@ class Claim(NamedTuple):
     retired_at: float | None = None
 
 
+# The kinds of claim that the rules don't read: a language model's, and a looked-up one, whose `note` is a URL.
+MODEL, WEB = "model", "web"
 _COLUMNS = ", ".join(Claim._fields)
 
 
@@ -72,6 +74,15 @@ def replace(db: Connection, note: str, claims: Iterable[Claim], at: float) -> tu
         "UPDATE facts SET retired_at = max(?, valid_from) WHERE id = ?", [(at, row[0]) for row in held.values()]
     )
     return added, len(held)
+
+
+def add_new(db: Connection, note: str, claims: Iterable[Claim]) -> int:
+    """Beside the note's claims, those that say something else. Returns how many."""
+    held = [claim for claim in in_notes(db, [note]) if claim.retired_at is None]
+    said = {(claim.line, frozenset([claim.subject_key, claim.object_key])) for claim in held}
+    return replace(
+        db, note, [*held, *(c for c in claims if (c.line, frozenset([c.subject_key, c.object_key])) not in said)], 0
+    )[0]
 
 
 def with_subject(db: Connection, keys: Collection[str]) -> list[Claim]:

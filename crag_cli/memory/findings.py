@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
-Kind = Literal["problem", "contradiction", "duplicate", "alias", "cycle", "link"]
+Kind = Literal["problem", "contradiction", "duplicate", "alias", "cycle", "link", "lookup"]
 
 SCHEMA = (
     """CREATE TABLE findings (

@@ -85,6 +85,19 @@ def abandon(db: Connection, change_id: int) -> None:
     db.execute("DELETE FROM changes WHERE id = ?", [change_id])
 
 
+def join(db: Connection, first: int, second: int) -> None:
+    """Make two changes of one file one, under the second's id, so that one undo takes both back."""
+    db.execute(
+        "UPDATE change_files SET before = (SELECT before FROM change_files WHERE change_id = ?) WHERE change_id = ?",
+        [first, second],
+    )
+    db.execute(
+        "UPDATE changes SET (action, summary) = (SELECT action, summary FROM changes WHERE id = ?) WHERE id = ?",
+        [first, second],
+    )
+    abandon(db, first)
+
+
 def drop_file(db: Connection, change_id: int, path: str) -> None:
     db.execute("DELETE FROM change_files WHERE change_id = ? AND path = ?", [change_id, path])
 

@@ -5,7 +5,16 @@ from sqlite3 import Connection
 from typing import Any, Literal
 
 Key = Literal[
-    "episode", "asleep", "slept_at", "put_off_since", "report", "reported_up_to", "usage", "reread_up_to", "seen_graph"
+    "episode",
+    "asleep",
+    "slept_at",
+    "put_off_since",
+    "report",
+    "reported_up_to",
+    "news_after",
+    "usage",
+    "reread_up_to",
+    "seen_graph",
 ]
 
 SCHEMA = ("CREATE TABLE marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",)

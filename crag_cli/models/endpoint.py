@@ -28,11 +28,13 @@ class _Retry(Retry):
 class Endpoint:
     """It follows no redirect, and takes no proxy to this machine, so text goes only where the settings say."""
 
-    def __init__(self, url: str, key: str, timeout: float, retries: int) -> None:
+    def __init__(self, url: str, key: str, timeout: float, retries: int, user_agent: str = "crag") -> None:
         self._url, self._key, self._timeout = url.rstrip("/"), key, timeout
         self._session = requests.Session()
         self._session.trust_env = not is_local(url)
         self._session.headers.update({"Authorization": f"Bearer {key}"} if key else {})
+        self._session.headers["User-Agent"] = user_agent
+        self.retry_after = ""  # of the last answer
         busy = (408, 429, 500, 502, 503, 504)
         retry = _Retry(
             retries,
@@ -48,10 +50,14 @@ class Endpoint:
     def post(self, path: str, body: object) -> Any:
         return self._call("POST", self._url + path, json=body)
 
+    def get(self, parameters: dict[str, str]) -> Any:
+        return self._call("GET", self._url, params=parameters)
+
     def _call(self, method: str, url: str, **given: Any) -> Any:
         timeout = min(_CONNECT_SECONDS, self._timeout), self._timeout
         try:
             reply = self._session.request(method, url, timeout=timeout, allow_redirects=False, **given)
+            self.retry_after = reply.headers.get("Retry-After", "")
             if reply.status_code != 200:
                 said = "" if reply.status_code in (401, 403) else f": {scrubbed(reply.text, self._url, self._key)}"
                 raise EndpointError(f"{shown(self._url)} answered {reply.status_code}{said}", reply.status_code)

@@ -4,9 +4,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from crag_cli.catalog import chunks, notes
-from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import Scope
-from crag_cli.graph.summaries import summary_of
+from crag_cli.graph.summaries import best_summary, summary_of
 from crag_cli.memory import topics
 from crag_cli.notes.markers import LISTING
 from crag_cli.notes.plain import shorten
@@ -15,6 +14,7 @@ from crag_cli.workspace import Workspace
 
 _MEMBERS_READ = 40
 _LISTED = 12
+_SUMMARY = 300
 
 
 def groups(space: Workspace, scope: Scope, hits: list[Hit], *, has_slept: bool, widest: bool) -> list[Group]:
@@ -74,8 +74,9 @@ def _folder(space: Workspace, scope: Scope, folder: str, score: float) -> Group 
     narrative = notes.at(space.db, scope, f"{folder}/{LISTING}".lstrip("/"))
     if not folder and not narrative:  # the whole of a flat vault says nothing
         return None
-    summary = narrative.summary if narrative else _opening(rows)
-    return Group("folder", folder, f"{folder or '.'}/", len(rows), summary, round(score, 4))
+    summary = narrative.summary if narrative else shorten(summary_of(rows).text, _SUMMARY)
+    total = notes.folders(space.db, scope._replace(folder=folder)).get(folder, 0)
+    return Group("folder", folder, f"{folder or '.'}/", total, summary, round(score, 4))
 
 
 def _cluster(space: Workspace, scope: Scope, topic_id: int, score: float) -> Group | None:
@@ -86,8 +87,5 @@ def _cluster(space: Workspace, scope: Scope, topic_id: int, score: float) -> Gro
     ]
     if len(rows) < 2:
         return None
-    return Group("cluster", rows[0].path, summary_of(rows).label, len(ids), _opening(rows), round(score, 4))
-
-
-def _opening(rows: list[NoteRow]) -> str:
-    return shorten(summary_of(rows).text, 300)
+    summary = best_summary(space, rows)
+    return Group("cluster", rows[0].path, summary.label, len(ids), shorten(summary.text, _SUMMARY), round(score, 4))

@@ -41,6 +41,7 @@ class Intent(NamedTuple):
     text: str
     folder: str | None = None
     answer: Answer | None = None
+    about: str | None = None  # a folder that has the name of what is to be summed up
 
 
 def classify(space: Workspace, scope: Scope, query: Query) -> Intent:
@@ -50,24 +51,27 @@ def classify(space: Workspace, scope: Scope, query: Query) -> Intent:
     if re.fullmatch(_WHOLE_VAULT, said, re.IGNORECASE):
         return Intent("navigate", query.text, scope.folder)
     for pattern in _BROWSING:
-        if (found := re.fullmatch(pattern, said, re.IGNORECASE)) and (folder := _folder(space, scope, found["folder"])):
+        if (found := re.fullmatch(pattern, said, re.IGNORECASE)) and (
+            folder := _folder(space, scope, found["folder"], or_largest=True)
+        ):
             return Intent("navigate", folder.rpartition("/")[2], folder)
     within = re.fullmatch(_WITHIN, said, re.IGNORECASE)
     folder = _folder(space, scope, within["folder"]) if within else None
     rest = within["rest"] if within and folder else said
     if gathering := re.fullmatch(_GATHERING, rest, re.IGNORECASE):
-        return Intent("synthesize", gathering["rest"], folder)
+        return Intent("synthesize", gathering["rest"], folder, about=_folder(space, scope, gathering["rest"]))
     if folder:
         return Intent("discover", re.sub(r"(?i)(?<=\w) (?:docs|documents|notes|pages|files)$", "", rest), folder)
     answer = _field_asked_for(space, scope, query)
     return Intent("lookup" if answer else "discover", query.text, None, answer)
 
 
-def _folder(space: Workspace, scope: Scope, typed: str) -> str | None:
-    """By its path or the end of it, where only one folder has that."""
-    wanted, known = phrase(typed), [f for f in notes.folders(space.db, scope) if f.startswith(scope.folder)]
+def _folder(space: Workspace, scope: Scope, typed: str, *, or_largest: bool = False) -> str | None:
+    """By its path or the end of it. Of several, the largest will do for a listing, whose hits show the others."""
+    wanted, totals = phrase(typed), notes.folders(space.db, scope)
+    known = sorted((f for f in totals if f.startswith(scope.folder)), key=lambda f: (-totals[f], f))
     fitting = [f for f in known if phrase(f) == wanted] or [f for f in known if phrase(f.rpartition("/")[2]) == wanted]
-    return fitting[0] if wanted and len(fitting) == 1 else None
+    return fitting[0] if wanted and (len(fitting) == 1 or (fitting and or_largest)) else None
 
 
 def _field_asked_for(space: Workspace, scope: Scope, query: Query) -> Answer | None:

@@ -27,6 +27,9 @@ def pointed_at(space: Workspace, scope: Scope, intent: Intent, found: set[int], 
         scores |= dict.fromkeys(notes.ids_at(db, scope, [intent.answer.path]), 1.0)
     elif intent.kind == "synthesize":
         scores |= dict.fromkeys(found & notes.listings(db, scope).keys(), _OVERVIEW)
+        scores |= dict.fromkeys(
+            list(notes.in_folder(db, scope, intent.about))[: _LISTED * 3] if intent.about else [], _OVERVIEW * 2
+        )
     elif intent.kind == "navigate":
         inside = scope._replace(folder=intent.folder or "")
         depth = (intent.folder or "").count("/") + 2

@@ -34,7 +34,10 @@ class HitExplanation:
 
 @dataclass(frozen=True)
 class Hit:
-    """`line` to `end_line` are the lines that the snippet is from. `fields` and `outline` come at circle 2."""
+    """`line` to `end_line` are the lines that the snippet is from. `fields` and `outline` come at circle 2.
+
+    A search of several vaults gives each hit its `vault`.
+    """
 
     path: str
     title: str
@@ -47,6 +50,7 @@ class Hit:
     snippet: str
     via: str | None = None
     explain: HitExplanation | None = field(default=None, metadata={"json": "unless-none"})
+    vault: str | None = field(default=None, metadata={"json": "unless-none"})
     fields: dict[str, str] | None = field(default=None, metadata={"json": "unless-none"})
     outline: list[str] | None = field(default=None, metadata={"json": "unless-none"})
     highlights: list[tuple[int, int]] = field(default_factory=list, metadata={"json": "never"})
@@ -104,3 +108,4 @@ class SearchResult:
     answer: Answer | None = field(default=None, metadata={"json": "unless-none"})
     listing: FolderMap | None = field(default=None, metadata={"json": "unless-none"})
     summaries: list[Group] | None = field(default=None, metadata={"json": "unless-none"})
+    strength: float = field(default=0.0, compare=False, metadata={"json": "never"})  # comparable between vaults

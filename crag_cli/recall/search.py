@@ -35,6 +35,8 @@ MODES = ("auto", "hybrid", "keyword", "semantic")
 _WITH_GRAPH = ("auto", "hybrid")
 # The hits that circle 1 sums up.
 _MAPPED_HITS = 40
+# The cosine of a note that surely answers.
+_CLOSE = 0.7
 
 
 class Request(NamedTuple):
@@ -84,7 +86,8 @@ def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchR
     )
     if request.mode == "auto":
         result = led(space, filtered, intent, result, has_slept=run.has_slept)
-    return replace(result, hits=_at_circle(space, filtered, request, run, result.hits))
+    hits = _at_circle(space, filtered, request, run, result.hits)
+    return replace(result, hits=hits, strength=1 if intent.answer else _strength(terms, run))
 
 
 def _caught_up(space: Workspace) -> list[str]:
@@ -204,6 +207,13 @@ def _is_good(terms: Terms, run: Run) -> bool:
         return True
     best = [note_id for name in ("keyword", "semantic") for note_id in list(run.streams.get(name, ()))[:5]]
     return any(terms.coverage(note_id) >= settings.good_coverage for note_id in best)
+
+
+def _strength(terms: Terms, run: Run) -> float:
+    """How well the best notes match, by measures that don't depend on the other notes."""
+    coverage = max(map(terms.coverage, list(run.streams.get("keyword", ()))[:3]), default=0)
+    cosines = [match.raw for match in run.streams.get("semantic", {}).values()]
+    return (coverage + min(1, max(cosines) / _CLOSE)) / 2 if cosines else coverage
 
 
 def _mode(run: Run) -> str:

@@ -50,20 +50,26 @@ class _Cycle:
         self._space, self._unattended = space, unattended
         self._started = time.monotonic()
         self._has_budget = budget is not None
-        self._night = Night(space, deadline=self._started + (budget or float("inf")))
+        self._night = Night(space, unattended=unattended, deadline=self._started + (budget or float("inf")))
         self._report = SleepReport()
         self._has_worked = False
 
     def run(self, asked: str | None) -> SleepReport:
         space, report = self._space, self._report
+        if asked in ("recovery", "all"):
+            from crag_cli.sleep.rescue import rescue_memory
+
+            report.warnings = rescue_memory(space)
         with self._pacing():
             try:
                 self._night.changes = catch_up(space)
             except OutOfTime:
-                return SleepReport(finished=False, warnings=["The budget ran out while the notes were being read."])
+                return SleepReport(
+                    finished=False, warnings=[*report.warnings, "The budget ran out while the notes were being read."]
+                )
             if self._unattended and (reason := self._reason_to_stay_awake()):
                 return SleepReport(skipped=reason)
-            report.warnings = stale_warnings(space, self._night.changes)
+            report.warnings += stale_warnings(space, self._night.changes)
             evening = morning.evening(space)
             try:
                 for stage in self._stages(asked, evening.gauges):

@@ -103,7 +103,8 @@ def read_note(
         return None
     reading = NoteReading(note, row, relations, space.settings.graph, partial(confidences.get, space.memory, row.path))
     since = _changed_at(row) if was_read else row.date
-    return digest_of(data), list(reading.claims(since)), reading.mentions(titles)
+    modelled = [c for c in facts.in_notes(space.memory, [row.path]) if c.kind == facts.MODEL and c.retired_at is None]
+    return digest_of(data), [*reading.claims(since), *reading.still_said(modelled)], reading.mentions(titles)
 
 
 def _changed_at(row: NoteRow) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crag_cli.catalog import notes
 from crag_cli.db import transaction
 from crag_cli.errors import CragError
-from crag_cli.graph.summaries import summary_of
+from crag_cli.graph.summaries import best_summary
 from crag_cli.memory import experiences, facts, failures, findings, marks, reviews, topics
 from crag_cli.memory.experiences import Experience
 from crag_cli.memory.findings import Kind, Source
@@ -19,6 +19,7 @@ from crag_cli.waking.energy import Gauges, gauges
 from crag_cli.workspace import Workspace
 
 _SHOWN = 5
+_FIELDS = ("header", "field")
 _SECTION_OF: dict[Kind, str] = {
     "contradiction": "contradictions",
     "cycle": "contradictions",
@@ -74,6 +75,8 @@ def keep(space: Workspace, report: SleepReport, *, is_read: bool) -> None:
                 }
                 setattr(merged, name, list(items.values())[: _SHOWN * 2])
             report = merged
+        if report.facts_added:
+            marks.put(space.memory, "news_after", marks.get(space.memory, "reported_up_to")[0])
         marks.drop(space.memory, "reported_up_to")
         marks.put(space.memory, "report", {"report": asdict(report), "is_read": is_read})
 
@@ -111,7 +114,9 @@ def _describe_graph(space: Workspace, report: SleepReport) -> None:
     # A large cluster with none below it is the notes that fit nowhere.
     largest = sorted(main, key=lambda topic: (topic.height == 1 and len(topic.members) > 30, -len(topic.members)))
     for topic in largest[:_SHOWN]:
-        summary = summary_of([row for path in topic.members[:30] if (row := notes.at(space.db, space.scope, path))])
+        summary = best_summary(
+            space, [row for path in topic.members[:30] if (row := notes.at(space.db, space.scope, path))]
+        )
         report.largest_clusters.append(Cluster(summary.label, len(topic.members), summary.text))
     report.facts, report.summaries = facts.count(space.memory), len(tree)
     report.clusters = sum(topic.height == 1 for topic in tree)
@@ -139,16 +144,14 @@ def _add_findings(space: Workspace, report: SleepReport) -> None:
 def _add_new_facts(space: Workspace, last_fact: int, report: SleepReport) -> None:
     """As varied as they can be. Of many, only those from prose: a field is no news to whoever filled it in."""
     claims, taken = facts.added_after(space.memory, last_fact), Counter[str]()
-    told = [claim for claim in claims if claim.kind == "sentence" or len(claims) <= _SHOWN * 2]
+    told = [claim for claim in claims if claim.kind not in _FIELDS or len(claims) <= _SHOWN * 2]
     ranked = []
-    for claim in sorted(
-        told, key=lambda claim: (claim.kind != "sentence", not claim.object_is_name, -claim.valid_from)
-    ):
+    for claim in sorted(told, key=lambda claim: (claim.kind in _FIELDS, not claim.object_is_name, -claim.valid_from)):
         ranked.append((taken[claim.note] + taken[claim.predicate], claim))
         taken.update([claim.note, claim.predicate])
     for _, claim in sorted(ranked, key=lambda pair: pair[0])[:_SHOWN]:
         predicate = claim.predicate.replace("_", " ")
-        said = f"{claim.subject} {predicate}" if claim.kind == "sentence" else f"{claim.subject}, {predicate}:"
+        said = f"{claim.subject} {predicate}" if claim.kind not in _FIELDS else f"{claim.subject}, {predicate}:"
         report.new_facts.append(Item(f"{said} {claim.object}", [Source(claim.note, claim.line)]))
     if len(claims) > len(report.new_facts):
         report.more["new_facts"] = len(claims) - len(report.new_facts)

@@ -23,6 +23,7 @@ class Night:
     space: Workspace
     changes: Changes = field(default_factory=lambda: Changes(Scan()))
     extraction: Extraction = field(default_factory=Extraction)
+    unattended: bool = False
     deadline: float = float("inf")
 
     @property

@@ -82,6 +82,13 @@ class NoteReading:
                 found, last_subject = self._of_sentence(statement, last_subject if follows else "")
                 yield from (self._claim(statement, triple, since) for triple in found)
 
+    def still_said(self, claims: list[Claim]) -> Iterator[Claim]:
+        """Those of a language model's claims whose sentence the note still has, where it is now."""
+        lines = {evidence_of(statement): statement.line for statement in self._statements} if claims else {}
+        return (
+            c._replace(line=lines[c.evidence], trust_level=self._row.trust_level) for c in claims if c.evidence in lines
+        )
+
     def mentions(self, titles: names.Titles) -> list[Mention]:
         said = [
             (s.line, s.clause if s.kind in ("sentence", "row") else Clause(s.value))
@@ -169,7 +176,7 @@ class NoteReading:
             kind=statement.kind,
             note=self._note.path,
             line=statement.line,
-            evidence=shorten(" ".join(statement.text.split()), 400),
+            evidence=evidence_of(statement),
             confidence=round(_READING[statement.kind] * (merged.confidence if merged else _PERSON), 2),
             agent=merged.actor if merged else None,
             dated=dated,
@@ -200,6 +207,10 @@ class NoteReading:
         ):
             shown = full
         return shown, entity_key(shown)
+
+
+def evidence_of(statement: Statement) -> str:
+    return shorten(" ".join(statement.text.split()), 400)
 
 
 def _shown(typed: str) -> str:

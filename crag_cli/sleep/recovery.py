@@ -6,6 +6,7 @@ from crag_cli.errors import CragError
 from crag_cli.indexing.refresh import catch_up
 from crag_cli.indexing.sync import read_again
 from crag_cli.memory import audit, marks
+from crag_cli.memory.store import damaged
 from crag_cli.sleep import nap
 from crag_cli.sleep.night import Night, Task, batches, did
 
@@ -25,7 +26,7 @@ def check_catalog(night: Night) -> str:
 def check_memory(night: Night) -> str:
     space = night.space
     if not is_sound(space.memory, thoroughly=True):
-        raise CragError("corrupt_memory", f"{space.state_dir / 'memory.db'} is damaged.", "Restore a copy of it.")
+        raise damaged(space.state_dir)
     with snapshot(space.memory):
         if fault := audit.first_fault(space.memory):
             hint = "Something other than crag has changed memory.db. Compare it with a backup."

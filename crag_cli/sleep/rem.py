@@ -1,4 +1,4 @@
-"""REM: reading facts, clustering the notes, and bridging experience and memory."""
+"""REM: reading facts, clustering the notes, bridging experience and memory, and asking outside."""
 
 from crag_cli.memory import associations, experiences
 from crag_cli.sleep import extraction, tree, upkeep
@@ -28,10 +28,44 @@ def _unbridged(space: Workspace) -> int:
     return sum(experiences.count_unbridged(space.memory).values()) + len(associations.openings(space.memory))
 
 
+def ask_the_model(night: Night) -> str:
+    from crag_cli.sleep import llm
+
+    return (
+        ", ".join(filter(None, [llm.write_summaries(night), llm.read_triples(night)]))
+        if night.space.settings.llm.url
+        else ""
+    )
+
+
+def _for_the_model(space: Workspace) -> int:
+    if not space.settings.llm.url:
+        return 0
+    from crag_cli.sleep import llm
+
+    return len(llm.unread(space)[0]) + len(llm.unsummarised(space))
+
+
+def look_up(night: Night) -> str:
+    from crag_cli.sleep import enrichment
+
+    return enrichment.enrich(night) if night.space.settings.enrichment.url else ""
+
+
+def _to_look_up(space: Workspace) -> int:
+    if not space.settings.enrichment.url:
+        return 0
+    from crag_cli.sleep import enrichment
+
+    return enrichment.backlog(space)
+
+
 TASKS = [
     Task("facts", read_facts, extraction.backlog),
     Task("topics", cluster, tree.backlog),
     Task("bridge", bridge, _unbridged, patient=True),
     upkeep.CONSISTENCY,
     upkeep.CONNECTIONS,
+    Task("enrichment", look_up, _to_look_up),
+    Task("language model", ask_the_model, _for_the_model),
 ]

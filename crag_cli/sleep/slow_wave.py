@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from crag_cli.catalog import chunks, fulltext, links, notes, vectors
-from crag_cli.db import shrink, transaction
+from crag_cli.db import is_sound, shrink, transaction
 from crag_cli.indexing import embed, mirrors
-from crag_cli.memory import associations, experiences, facts, findings, topics
+from crag_cli.memory import associations, copies, experiences, facts, findings, topics
 from crag_cli.memory.facts import Claim
+from crag_cli.memory.store import damaged
 from crag_cli.notes.encoding import NotTextError, decode
 from crag_cli.notes.words import words
 from crag_cli.sleep import upkeep
@@ -15,6 +16,8 @@ from crag_cli.sleep.night import Night, Task, batches, did, unexamined
 from crag_cli.workspace import Workspace
 
 _MOST_MERGES = 10_000
+# Unattended sleeps may follow each save, and copies that are minutes apart would be as good as one.
+_SECONDS_BETWEEN_COPIES = 3600
 
 
 def finish_embeddings(night: Night) -> str:
@@ -132,6 +135,17 @@ def prune(night: Night) -> str:
     return did(ties_pruned=len(gone) + len(ties) - len(kept) + len(settled))
 
 
+def copy_memory(night: Night) -> str:
+    """Never of a damaged one, which would push out a sound copy."""
+    space, newest = night.space, copies.newest_first(night.space.state_dir)[:1]
+    if night.unattended and newest and abs(space.clock() - copies.taken_at(newest[0])) < _SECONDS_BETWEEN_COPIES:
+        return ""
+    if not is_sound(space.memory, thoroughly=True):
+        raise damaged(space.state_dir)
+    copies.take(space.memory, space.state_dir, space.clock(), space.settings.sleep.copies)
+    return ""
+
+
 TASKS = [
     Task(
         "embed", finish_embeddings, lambda space: len(embed.backlog(space)) or int(embed.is_another_model_named(space))
@@ -144,4 +158,5 @@ TASKS = [
     upkeep.CONNECTIONS,
     Task("prune", prune),
     Task("optimise", optimise),
+    Task("copy", copy_memory),
 ]

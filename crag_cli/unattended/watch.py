@@ -24,6 +24,8 @@ from crag_cli.unattended.presence import the_only_watcher
 from crag_cli.unattended.stamping import Stamper
 from crag_cli.waking.energy import last_call
 from crag_cli.workspace import Workspace, find_root
+from crag_cli.writing.pipeline import write
+from crag_cli.writing.requests import Pull
 
 # How soon it notices that it is asked to stop.
 _TICK = 0.25
@@ -37,7 +39,7 @@ _LINES_A_PASS = 200
 
 @dataclass(frozen=True)
 class Happening:
-    """`kind` is ready, added, changed, moved, removed, stamped, slept, warning or note."""
+    """`kind` is ready, added, changed, moved, removed, stamped, pulled, slept, warning or note."""
 
     at: str
     kind: str
@@ -59,7 +61,7 @@ class _Watch:
         self._hints, self._stamper = Hints(space), Stamper(space)
         self._hashes: dict[str, str] | None = None
         self._said: dict[str, set[str]] = {}
-        self._next_scan = self._next_sleep = self._next_embedding = 0.0
+        self._next_scan = self._next_pull = self._next_sleep = self._next_embedding = 0.0
         self._has_chores = True
 
     def run(self) -> None:
@@ -82,6 +84,10 @@ class _Watch:
             self._attempt("scan", self._scan)
         elif self._stamper.seconds_to_wait() == 0:
             self._attempt("stamp", self._stamp)
+        elif now >= self._next_pull:
+            self._next_pull = now + self._space.settings.watch.rescan_seconds
+            for vault in self._space.settings.team.pull:
+                self._attempt(f"pulling {vault}", partial(self._pull, vault))
         elif self._has_chores:
             self._attempt("chores", self._chores, gives_way=True)
         elif now >= self._next_sleep:
@@ -209,6 +215,13 @@ class _Watch:
                 self._hashes[path] = digest
                 self._hints.wrote([path])
                 self._has_chores = True
+
+    def _pull(self, vault: str) -> None:
+        written = write(self._space, Pull(vault))
+        self._warn(f"pulled {vault}", written.warnings)
+        if written.change_id or written.review_ids:
+            asked = f"; {len(written.review_ids)} changed on both sides, in `crag review`" * bool(written.review_ids)
+            self._tell("pulled", None, written.summary.removeprefix("pulled ") + asked)
 
     def _chores(self) -> None:
         """What fails here is tried again after the next scan."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from crag_cli import disk
-from crag_cli.vault.base import PathName
+from crag_cli.vault.base import PathName, operation
 from crag_cli.vault.hosting import Hosting
 from crag_cli.vault.reading import Reading
 from crag_cli.vault.remembering import Remembering
@@ -17,6 +17,8 @@ from crag_cli.vault.writing import Writing
 from crag_cli.workspace import Clock, Progress, Workspace, find_root, folder_named
 
 if TYPE_CHECKING:
+    from crag_cli.backup.make import Backup
+    from crag_cli.backup.restore import Restored
     from crag_cli.health.doctor import Diagnosis
     from crag_cli.indexing.scaffold import InitReport
 
@@ -60,6 +62,22 @@ class Vault(Reading, Writing, Remembering, Hosting):
 
         with disk.explained():
             return doctor(find_root(path), actor)
+
+    @staticmethod
+    def restore(file: PathName, folder: PathName) -> Restored:
+        """Verify a backup, and unpack it into a new or empty folder."""
+        from crag_cli.backup.restore import restore
+
+        with disk.explained():
+            return restore(Path(file).expanduser(), folder_named(folder))
+
+    @operation()
+    def backup(self, file: PathName, *, replace: bool = False) -> Backup:
+        """Write the notes, attachments, settings, trash and memory.db to a zip file."""
+        from crag_cli.backup.make import backup
+
+        self._space.actor.require_owner("make a backup")
+        return backup(self._space, Path(file).expanduser().resolve(), replace=replace)
 
     @property
     def root(self) -> Path:

@@ -86,10 +86,10 @@ class Hosting(Base):
             self._space.matrix()
 
     @operation("read")
-    def before_read(self, path: str) -> Ruling:
+    def before_read(self, path: str, *, below: bool = False) -> Ruling:
         from crag_cli.hosting.direct import before_read
 
-        return before_read(self._space, path)
+        return before_read(self._space, path, below=below)
 
     @operation("write")
     def before_write(self, path: str, replacements: Sequence[Replacement]) -> Ruling:

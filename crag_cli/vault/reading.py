@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,8 +49,12 @@ class Reading(Base):
         since: str | date | None = None,
         explain: bool = False,
         circle: int | None = None,
+        with_vaults: Sequence[PathName] | None = None,
     ) -> SearchResult:
-        """The best notes for `query`. `record=False`, the owner's alone, leaves energy and experience untouched."""
+        """The best notes for `query`. `record=False`, the owner's alone, leaves energy and experience untouched.
+
+        `with_vaults` are searched too; for None, those in team.search.
+        """
         from crag_cli.recall.filters import Filters
         from crag_cli.recall.search import Request as Search
         from crag_cli.recall.search import search
@@ -58,7 +64,13 @@ class Reading(Base):
         else:
             self._space.actor.require_owner("search off the record")
         filters = Filters(within, hemisphere, tags, type, status, where, since)
-        return search(self._space, Search(query, limit, mode, filters, explain, record, circle))
+        request = Search(query, limit, mode, filters, explain, record, circle)
+        given = [with_vaults] if isinstance(with_vaults, str | os.PathLike) else with_vaults
+        if not (others := self._space.settings.team.search if given is None else [os.fspath(path) for path in given]):
+            return search(self._space, request)
+        from crag_cli.recall.federated import search_with
+
+        return search_with(self._space, request, others, named=given is not None)
 
     @operation("search")
     def context(
@@ -95,11 +107,18 @@ class Reading(Base):
         return folder_map(self._space, folder, everything=everything)
 
     @operation("read")
-    def show(self, note: str, *, outline: bool = False) -> Shown:
-        """A note, or the part of it named as `Note#Heading`, `Note#^block` or `Note:LINE`."""
+    def show(self, note: str, *, outline: bool = False, vault: PathName | None = None) -> Shown:
+        """A note here or in another `vault`, or its part named as `Note#Heading`, `Note#^block` or `Note:LINE`."""
         from crag_cli.browsing.show import show
         from crag_cli.waking.experience import record_opening
 
+        if vault not in (None, "."):
+            from crag_cli.indexing.refresh import catch_up
+            from crag_cli.visiting import visit
+
+            with visit(self._space, os.fspath(vault or "")) as (_, guest):
+                catch_up(guest)
+                return replace(show(guest, note, outline_only=outline), warnings=[])
         self._catch_up()
         shown = show(self._space, note, outline_only=outline)
         record_opening(self._space, shown.path)

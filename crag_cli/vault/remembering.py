@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crag_cli.vault.base import Base, operation
+from crag_cli.vault.base import Base, PathName, operation
 
 if TYPE_CHECKING:
     from datetime import date
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from crag_cli.graph.edges import Route
     from crag_cli.graph.export import Export
     from crag_cli.graph.patterns import Answers
+    from crag_cli.graph.picture import Picture
     from crag_cli.graph.view import GraphView
     from crag_cli.sleep.report import SleepReport
     from crag_cli.unattended.cron import CronLine
@@ -83,6 +85,13 @@ class Remembering(Base):
         from crag_cli.graph.export import export
 
         return export(self._graph(None))
+
+    @operation("read")
+    def graph_view(self, entity: str | None = None, file: PathName = "crag-graph.html") -> Picture:
+        """Write the graph, or what is around one entity, as a page that needs no network."""
+        from crag_cli.graph.picture import picture
+
+        return picture(self._graph(None), entity, Path(file).expanduser().absolute())
 
     def _graph(self, as_of: str | date | None) -> GraphView:
         from crag_cli.graph.view import GraphView

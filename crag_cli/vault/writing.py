@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from crag_cli.vault.base import Base, operation
+from crag_cli.errors import UsageError
+from crag_cli.vault.base import Base, PathName, operation
 
 if TYPE_CHECKING:
     from crag_cli.browsing.audit_log import AuditLog, Verified
@@ -137,6 +139,24 @@ class Writing(Base):
         from crag_cli.writing.trust import trust_request
 
         return self._write(trust_request(self._space, reason, level), None, False)
+
+    @operation("write")
+    def share(self, note: str, to: PathName, path: str | None = None, *, dry_run: bool = False) -> Written:
+        """Create the note in another vault, or merge it into the one that is there."""
+        from crag_cli.writing.requests import Share
+
+        return self._write(Share(note, os.fspath(to), path), None, dry_run)
+
+    @operation("write")
+    def pull(self, vault: PathName | None = None, into: str | None = None, *, dry_run: bool = False) -> Written:
+        """Bring another vault's changes into a local folder. It may be left out if the settings name just one."""
+        from crag_cli.writing.requests import Pull
+
+        self._space.actor.require_owner("pull from another vault")
+        team = self._space.settings.team
+        if len(meant := [os.fspath(vault)] if vault is not None else team.pull or list(team.vaults)) != 1:
+            raise UsageError("Name the vault to pull from.", f"The settings have {', '.join(meant) or 'none'}.")
+        return self._write(Pull(meant[0], into), None, dry_run)
 
     @operation("read")
     def history(self, note: str | None = None, limit: int = 20, *, diffs: bool = False) -> History:

@@ -29,9 +29,11 @@ from crag_cli.writing.merge.merge import plan_merge
 from crag_cli.writing.merge.remember import plan_remember
 from crag_cli.writing.move import plan_move
 from crag_cli.writing.plan import Plan, Written, touched
+from crag_cli.writing.pull import plan_pull
 from crag_cli.writing.remove import plan_remove, purge
 from crag_cli.writing.requests import Request, action_of, to_json
 from crag_cli.writing.rewrite import plan_rewrite
+from crag_cli.writing.share import plan_share
 from crag_cli.writing.stamps import plan_fix, plan_stamp, stamp
 from crag_cli.writing.trust import plan_grant
 
@@ -49,6 +51,9 @@ _PLANNERS: dict[type, Callable[[Workspace, Any], Plan]] = {
     requests.Grant: plan_grant,
     requests.Stamp: plan_stamp,
     requests.Rewrite: plan_rewrite,
+    requests.Share: plan_share,
+    requests.Pull: plan_pull,
+    requests.LookUp: lambda space, request: Plan(request, request.name, f"the next sleep looks up {request.name}"),
     requests.Link: plan_link,
     requests.Alias: plan_alias,
 }
@@ -88,6 +93,9 @@ def write_locked(
     plan.warnings += [*notices, *advice.warnings(space, plan, effects), *(n._replace(text=f"{n.text}.") for n in leaks)]
     plan.reminders = advice.reminders(space, plan, effects)
     shown = [effect.file for effect in effects if not effect.before or effect.before.trust_level <= _reader(space)]
+    if plan.elsewhere and (dry_run or not reasons):
+        there, own = plan.elsewhere(dry_run), _written(space, plan, [], "")
+        return replace(there, warnings=own.warnings + there.warnings, needs_review=there.needs_review or bool(reasons))
     if dry_run:
         return replace(_written(space, plan, shown, "dry_run"), needs_review=bool(reasons or plan.questions))
     if reasons:
@@ -95,6 +103,8 @@ def write_locked(
     plan.assertions[:0] = agents_assertions(space, plan, effects)
     change_id = _commit(space, plan, effects)
     asked = [_queue(space, "question", one.request, [one.path], [Notice(one.reason)]) for one in plan.questions]
+    if plan.afterwards:
+        plan.afterwards()
     return _written(space, plan, shown, "unchanged" if change_id is None else "written", asked, change_id)
 
 

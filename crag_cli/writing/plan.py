@@ -1,5 +1,6 @@
 """A change that has been worked out and not yet made, and what the caller learns when it has."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -54,6 +55,8 @@ class Plan:
     leaks: list[Notice] = field(default_factory=list)
     needs_review: list[Notice] = field(default_factory=list)
     undoes: int | None = None
+    elsewhere: "Callable[[bool], Written] | None" = None  # in place of files: a write to another vault, or its dry run
+    afterwards: Callable[[], None] | None = None  # once the files are written
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,10 @@ class Touched:
 
 @dataclass(frozen=True)
 class Written:
-    """`status` is written, unchanged, queued or dry_run. `hash` is that of the note as it now is."""
+    """`status` is written, unchanged, queued or dry_run. `hash` is that of the note as it now is.
+
+    With a `vault`, all of this is about that one.
+    """
 
     status: str
     action: str
@@ -82,6 +88,7 @@ class Written:
     diff: str
     warnings: list[str]
     reminders: list[str]
+    vault: str | None = field(default=None, metadata={"json": "unless-none"})
 
 
 def touched(file: FileChange) -> Touched:

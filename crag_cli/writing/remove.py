@@ -13,10 +13,12 @@ from crag_cli.guard.gate import Notice
 from crag_cli.indexing.mirrors import fill_all
 from crag_cli.indexing.refresh import catch_up
 from crag_cli.memory import (
+    abstracts,
     associations,
     audit,
     confidences,
     conversations,
+    copies,
     experiences,
     facts,
     findings,
@@ -75,6 +77,7 @@ def purge(space: Workspace, plan: Plan) -> int:
             if place != path:
                 with suppress(OSError):
                     os.removedirs((space.root / place).parent)
+    had_copies = copies.erase(space.state_dir)
     with transaction(db):
         if space.approving is not None:
             reviews.decide(db, space.approving, "approved")
@@ -86,7 +89,7 @@ def purge(space: Workspace, plan: Plan) -> int:
         for table in (journal, confidences, facts, mentions, topics):
             table.erase(db, path)
         for place in places:
-            for usage in (experiences, associations, findings, conversations):
+            for usage in (experiences, associations, findings, conversations, abstracts):
                 usage.erase(db, place)
         marks.drop(db, "report")
         mentions.change_sought_titles(db, [], [naming.phrase for naming in names.of_note(space.db, path)])
@@ -105,4 +108,8 @@ def purge(space: Workspace, plan: Plan) -> int:
     fulltext.compact(space.db)
     scrub(space.db)
     scrub(db)
+    if had_copies:
+        copies.take(db, space.state_dir, space.clock(), space.settings.sleep.copies)
+    for kept in space.state_dir.glob(copies.DAMAGED.format("*")):
+        plan.warnings.append(Notice(f"{kept} can't be searched, and may still hold the note. Delete it if you can."))
     return change_id

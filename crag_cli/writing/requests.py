@@ -126,7 +126,52 @@ class Rewrite:
     note_hash: str | None
 
 
-Request = Rewrite | Stamp | Link | Alias | New | Merge | Remember | Set | Edit | Move | Remove | Undo | Fix | Grant
+@dataclass(frozen=True)
+class Share:
+    """`path` is the note's path in the vault `to`."""
+
+    note: str
+    to: str
+    path: str | None = None
+
+
+@dataclass(frozen=True)
+class Pull:
+    """With `take`, their side of just that note replaces ours, as long as ours has `note_hash`."""
+
+    vault: str
+    into: str | None = None
+    take: str | None = None
+    note_hash: str | None = None
+
+
+@dataclass(frozen=True)
+class LookUp:
+    """Leave for this name to be sent to this address."""
+
+    name: str
+    url: str
+
+
+Request = (
+    Share
+    | Pull
+    | LookUp
+    | Rewrite
+    | Stamp
+    | Link
+    | Alias
+    | New
+    | Merge
+    | Remember
+    | Set
+    | Edit
+    | Move
+    | Remove
+    | Undo
+    | Fix
+    | Grant
+)
 
 
 def action_of(request: Request) -> str:

@@ -65,7 +65,7 @@ def approve(space: Workspace, review_id: int, *, keep_both: bool) -> Written:
             request = replace(request, answer="both")
         with space.acting_for(Actor(review.actor), review.id):
             written = write_locked(space, request)
-        if written.change_id is None:
+        if written.change_id is None or written.vault:
             _decide(space, review, "approved")
         return written
 
@@ -96,7 +96,7 @@ def _decide(space: Workspace, review: Review, state: State) -> None:
 
 def _described(space: Workspace, review: Review) -> Waiting:
     at, by, action = space.time_stamp(review.at), space.author(review.actor), action_of(from_json(review.request))
-    by = "sleep" if review.kind == "suggestion" else by
+    by = "sleep" if review.kind == "suggestion" or action == "lookup" else by
     return Waiting(review.id, at, by, review.kind, action, review.paths[0], "", [], "", None)
 
 
@@ -105,6 +105,7 @@ def _previewed(space: Workspace, review: Review) -> Waiting:
     try:
         with space.acting_for(Actor(review.actor), review.id):
             plan = planned(space, from_json(review.request))
+            diff = plan.elsewhere(True).diff if plan.elsewhere else diff_of(plan.files)
     except CragError as error:
         return replace(shown, obstacle=error.message)
-    return replace(shown, summary=plan.summary, diff=diff_of(plan.files))
+    return replace(shown, summary=plan.summary, diff=diff)

@@ -76,6 +76,7 @@ def test_what_no_level_may_write(hook, crag):
         "kernel/trust.md": "| claude | 3 |",
         "work/_index.md": "",
         ".crag/config.toml": "",
+        ".claude/settings.json": "",
         "work/pay.md": "open",
     }.items():
         assert denied(hook("PreToolUse", "Write", path, content=content)), path
@@ -98,7 +99,7 @@ def test_an_allowed_write_is_warned_stamped_indexed_audited_and_undoable(hook, c
         ("claude", "stamp"),
         ("claude", "rewrite"),
     ]
-    assert crag("undo").code == crag("undo").code == 0 and not (root / "work/c.md").exists()
+    assert crag("undo").code == 0 and not (root / "work/c.md").exists()
 
 
 def test_a_note_that_did_not_change_is_not_claimed(hook, root):
@@ -127,3 +128,9 @@ def test_a_broken_hook_blocks_only_inside_the_vault(hook, write, tmp_path, comma
             env=os.environ | {"CRAG_ACTOR": actor},
         )
         assert (done.returncode, done.stdout, done.stderr.startswith("error:")) == (1, "", True)
+
+
+def test_a_grep_that_would_read_hidden_notes_is_denied(hook, write):
+    write({"work/open/a.md": "x"})
+    assert denied(hook("PreToolUse", "Grep", file_path=None, pattern="x"))
+    assert hook("PreToolUse", "Grep", "work", glob="*.py") == hook("PreToolUse", "Grep", "work/open") == {}

@@ -67,6 +67,10 @@ CALLS = {
         ["--in", "life"],
         ["--in", "pay"],
     ],
+    "share": [["diary", "--to", ".."], ["pay", "--to", ".."]],
+    "pull": [[".."]],
+    "backup": [["x.zip"]],
+    "restore": [["x.zip", "x"]],
     "connect": [["--print"]],
     "mcp": [],  # by its tools, below
     "serve": [[]],
@@ -97,6 +101,7 @@ CALLS = {
         ["query", "? lives_in Zanzibar"],
         ["path", "kiln", "Oslo"],
         ["export"],
+        ["view", "--out", "../graph.html"],
     ],
 }
 
@@ -187,7 +192,10 @@ def test_an_agent_cannot_tell_that_hidden_notes_exist(crag, write, root, form):
     def answers():
         calls = [(command, *arguments) for command, every in CALLS.items() for arguments in every]
         runs = {call: crag(*call, "--as", "agent", *form) for call in calls}
-        return masked({call: tuple(run) for call, run in runs.items()})
+        return masked(
+            {call: tuple(run) for call, run in runs.items()}
+            | {"page": "anzibar" in (root.parent / "graph.html").read_text()}
+        )
 
     settle(crag, write)
     without = answers()

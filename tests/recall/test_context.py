@@ -85,3 +85,10 @@ def test_the_budget_always_holds(make):
     holds()
     with pytest.raises(CragError, match="100 or more"):
         vault.context(budget=5)
+
+
+def test_it_says_when_not_all_fits_and_quotes_the_notes_that_link_to_an_entity(make):
+    vault = make(NOTES | {"work/a.md": "We are late with [[oven]]."})
+    assert "Not all fits" in vault.context(within="harbor", budget=300).text
+    whole = vault.context(within="oven").text
+    assert "Not all fits" not in whole and "We are late with" in whole

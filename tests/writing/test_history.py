@@ -132,7 +132,7 @@ def test_a_damaged_memory_stops_writes_but_not_search(make, root, write, found):
     write({".crag/memory.db": b"damaged" * 999, "b.md": "clay"})
     vault = make()
     assert found(vault, "clay") == ["b.md"]
-    with pytest.raises(CragError, match=r"memory\.db is damaged"):
+    with pytest.raises(CragError, match=r"memory\.db.* is damaged"):
         vault.set("a", "k", "w")
     assert (root / ".crag/memory.db").read_bytes() == b"damaged" * 999
 

@@ -1,0 +1,1 @@
+"""A whole vault in one zip file, and back."""

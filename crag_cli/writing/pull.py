@@ -1,0 +1,133 @@
+"""`crag pull`: another vault's notes into a local folder, as one change. No change of ours is overwritten."""
+
+import os
+from collections import Counter
+from typing import NamedTuple
+
+from crag_cli.catalog import notes
+from crag_cli.db import transaction
+from crag_cli.disk import digest_of
+from crag_cli.errors import CragError, UsageError
+from crag_cli.guard.gate import Notice
+from crag_cli.guard.hemispheres import place_of_folder
+from crag_cli.indexing.refresh import catch_up
+from crag_cli.memory import pulled
+from crag_cli.memory.journal import FileChange
+from crag_cli.notes.words import fold
+from crag_cli.visiting import visit
+from crag_cli.workspace import Workspace
+from crag_cli.writing.apply import ConflictError
+from crag_cli.writing.draft import require_writable, vault_path
+from crag_cli.writing.plan import Plan, Question
+from crag_cli.writing.remove import to_trash
+from crag_cli.writing.requests import Pull
+
+_ASKED = {
+    (True, True): "it has changed both here and in {}. Approving takes theirs, and the history keeps yours",
+    (True, False): "it has changed here, and is gone from {}. Approving moves it to the trash",
+    (False, True): "it was removed here, and has changed in {}. Approving brings it back",
+}
+
+
+class _Theirs(NamedTuple):
+    """`hashes` is of what may be pulled, and `unknown` the notes that are there and couldn't be read."""
+
+    name: str
+    space: Workspace
+    hashes: dict[str, str]
+    unknown: set[str]
+
+
+def plan_pull(space: Workspace, request: Pull) -> Plan:
+    with visit(space, request.vault) as (name, guest):
+        scan = guest.recovering(lambda: catch_up(guest)).scan
+        hashes = {
+            p: h
+            for p, h in notes.knowledge(guest.db, guest.scope._replace(without="life")).items()
+            if not fold(p).startswith("kernel/")
+        }
+    key = str(guest.root)
+    folder = _folder(
+        space, request.into or pulled.last_folder(space.memory, key) or f"{space.settings.team.folder}/{name}"
+    )
+    before = pulled.hashes(space.memory, key, folder)
+    if before and not scan.notes:
+        raise CragError(
+            "no_vault", f"{guest.root} has no notes now, so nothing was pulled.", "Check that its disk is mounted."
+        )
+    # One that is still there and can't be read, such as a file that is half synced, hasn't been removed.
+    unknown = {path for path in before if not scan.is_gone(path) and notes.id_of(guest.db, path) is None}
+    theirs, plan = (
+        _Theirs(name, guest, hashes, unknown),
+        Plan(Pull(key, folder, request.take, request.note_hash), folder, ""),
+    )
+    if request.take:
+        _take(space, theirs, plan, request.take, request.note_hash or "")
+    else:
+        now = _compare(space, theirs, plan, before)
+        plan.afterwards = lambda: _remember(space, key, folder, now)
+    counts = Counter(file.kind for file in plan.files)
+    plan.summary = (
+        f"pulled from {name}: {', '.join(f'{count:,} {kind}' for kind, count in counts.items()) or 'nothing new'}"
+    )
+    return plan
+
+
+def _folder(space: Workspace, typed: str) -> str:
+    folder = vault_path(space, typed)
+    require_writable(space, f"{folder}/note.md".lstrip("/"))
+    if (
+        not folder
+        or fold(folder).partition("/")[0] == "kernel"
+        or place_of_folder(folder, space.settings.hemispheres).hemisphere == "kernel"
+    ):
+        raise UsageError("A pull goes into a folder of its own, outside the kernel.", "Give another --into.")
+    return folder
+
+
+def _compare(space: Workspace, theirs: _Theirs, plan: Plan, before: dict[str, str]) -> dict[str, str]:
+    """Returns their hash of each note that is settled or asked about, which the next pull goes on from."""
+    now, folder = {}, plan.path
+    for path in sorted((theirs.hashes.keys() | before.keys()) - theirs.unknown):
+        base, remote, local = before.get(path, ""), theirs.hashes.get(path, ""), f"{folder}/{path}"
+        if remote == base:
+            continue
+        try:
+            ours, file = _change(space, theirs, path, local)
+        except (CragError, OSError) as error:
+            plan.warnings.append(Notice(f"{path} is left for the next pull: {getattr(error, 'message', error)}"))
+            continue
+        now[path] = remote
+        if file and ours == base:
+            plan.files.append(file)
+        elif file:
+            reason = _ASKED[bool(ours), bool(remote)].format(theirs.name)
+            plan.questions.append(Question(Pull(str(theirs.space.root), folder, path, ours), local, reason))
+    return now
+
+
+def _take(space: Workspace, theirs: _Theirs, plan: Plan, path: str, expected: str) -> None:
+    plan.path = f"{plan.path}/{path}"
+    ours, file = _change(space, theirs, path, plan.path)
+    if file and ours != expected:
+        raise ConflictError(plan.path)
+    plan.files += [file] if file else []
+
+
+def _change(space: Workspace, theirs: _Theirs, path: str, local: str) -> tuple[str, FileChange | None]:
+    """The hash of our copy, and what would make it as theirs is."""
+    require_writable(space, local)
+    ours = (space.root / local).read_bytes() if os.path.lexists(space.root / local) else None
+    data = (theirs.space.root / path).read_bytes() if path in theirs.hashes else None
+    if data is not None and digest_of(data) != theirs.hashes[path]:
+        raise ConflictError(path)
+    file = (
+        None if ours == data else to_trash(space, local, ours) if data is None else FileChange(local, local, ours, data)
+    )
+    return "" if ours is None else digest_of(ours), file
+
+
+def _remember(space: Workspace, vault: str, folder: str, now: dict[str, str]) -> None:
+    if now:
+        with transaction(space.memory):
+            pulled.put(space.memory, vault, folder, now)

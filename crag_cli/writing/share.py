@@ -1,0 +1,134 @@
+"""`crag share`: one note into another vault, by that vault's own write path."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
+
+from crag_cli.browsing.lookup import find_note
+from crag_cli.catalog import links, notes
+from crag_cli.catalog.notes import NoteRow
+from crag_cli.catalog.scope import OWNER, Scope
+from crag_cli.disk import digest_of
+from crag_cli.errors import RefusedError
+from crag_cli.guard.gate import Notice
+from crag_cli.guard.hemispheres import place_of_folder
+from crag_cli.indexing.listings import write_listings
+from crag_cli.indexing.refresh import catch_up
+from crag_cli.memory import audit, pulled
+from crag_cli.notes.fields import FILING_KEYS
+from crag_cli.notes.markers import BEGIN, LISTING
+from crag_cli.notes.note import Note
+from crag_cli.notes.plain import comment_spans, without_comments
+from crag_cli.notes.words import fold, phrase
+from crag_cli.visiting import locate, visit
+from crag_cli.workspace import Workspace
+from crag_cli.writing.draft import new_path, read_draft, require_writable
+from crag_cli.writing.plan import Plan, Written
+from crag_cli.writing.requests import Merge, Request, Rewrite, Share
+
+_SHARE_LEVEL = 3
+_PRIVATE = ("life", "kernel")
+
+
+def plan_share(space: Workspace, request: Share) -> Plan:
+    row = find_note(space, request.note)
+    if _is_private(space, row.path) or row.hemisphere in _PRIVATE:
+        raise RefusedError(
+            f"{row.path} is private: `life` and `kernel` notes are never shared.", "Copy what may go to a work note."
+        )
+    require_writable(space, row.path)
+    name, root = locate(space, request.to)
+    note = read_draft(space, row.path).note
+    path = request.path or pulled.origins(space.memory, str(root)).get(row.path, row.path)
+    plan = Plan(Share(row.path, str(root), path), row.path, f"shared {row.path} with {name}")
+    plan.warnings += _exposures(space, note)
+    if space.scope.clearance < _SHARE_LEVEL:
+        plan.needs_review.append(Notice(f"sharing takes trust level {_SHARE_LEVEL}"))
+    plan.needs_review += [notice._replace(text=notice.text.rstrip(".")) for notice in plan.warnings]
+
+    def deliver(dry_run: bool) -> Written:
+        with visit(space, str(root)) as (_, guest):
+            written = _deliver(guest, row, note, path, space.author(space.actor.name), dry_run)
+        if not dry_run:
+            _audit(space, "shared", row.path, f"with {name}, as {written.path}: {written.status}")
+        summary = f"{plan.summary}, as {written.path}" if written.path != row.path else plan.summary
+        return replace(written, action="share", summary=summary, vault=str(root))
+
+    plan.elsewhere = deliver
+    return plan
+
+
+def _deliver(guest: Workspace, row: NoteRow, note: Note, typed: str, sender: str, dry_run: bool) -> Written:
+    from crag_cli.writing.pipeline import write  # which is what calls this planner
+
+    found = guest.recovering(lambda: catch_up(guest)).scan
+    path = new_path(guest, typed)
+    there = notes.at(guest.db, guest.scope, path)
+    if _is_private(guest, path) or (there and there.hemisphere in _PRIVATE):
+        raise RefusedError(f"{path} is in `life` or `kernel`, which take no shared note.", "Give another --path.")
+    if there and there.trust_level < row.trust_level:
+        raise RefusedError(f"{path} is open to more readers than the note is here.", "Give another --path.")
+    request: Request = Rewrite(path, note.source.text, None)
+    if there:
+        draft = read_draft(guest, path)
+        news = _news(note, draft.note)
+        request = (
+            Merge(path, news, f"shared by {guest.actor.name or sender}")
+            if news
+            else Rewrite(path, draft.text, digest_of(draft.before or b""))
+        )
+    written = write(guest, request, dry_run=dry_run)
+    if not dry_run:
+        _audit(guest, "received", path, f"from {sender}: {written.status}")
+    if written.change_id and LISTING in found.notes and BEGIN.encode() in (guest.root / LISTING).read_bytes():
+        write_listings(guest, catch_up(guest).scan, [path])
+    return written
+
+
+def _news(ours: Note, theirs: Note) -> str:
+    """What ours has and theirs hasn't word for word, under its headings. Our Progress Log stays here."""
+    had = f" {phrase(theirs.source.text)} "
+    parts = [
+        f"{entry.key}: {entry.value}"
+        for entry in (ours.header.entries if ours.header else [])
+        if isinstance(entry.value, str)
+        and fold(entry.key) not in {*FILING_KEYS, "id"}
+        and theirs.value(entry.key) not in ("", entry.value)
+        and entry.value
+    ]
+    heading, reached = None, 0
+    for block in ours.blocks:
+        section = next((s for s in reversed(ours.outline) if s.line <= block.line and s != ours.title_heading), None)
+        text = textwrap.dedent(ours.source.lines(block.line, block.end_line).replace("\r\n", "\n")).rstrip()
+        is_told = block.kind in ("heading", "rule") or block.line <= reached or (section and section.is_history)
+        if not is_told and phrase(without_comments(text)) and f" {phrase(text)} " not in had:
+            parts += [f"## {section.heading}"] if section and section != heading else []
+            parts.append(text)
+            heading, reached = section, block.end_line
+    return "\n\n".join(parts)
+
+
+def _exposures(space: Workspace, note: Note) -> Iterator[Notice]:
+    everything = Scope(OWNER)
+    for link in links.meant(space.db, note.links):
+        path = links.resolve(space.db, everything, link.target, note.path, link.form).path
+        row = notes.at(space.db, everything, path) if path else None
+        if row and (row.hemisphere in _PRIVATE or row.trust_level > 1):
+            yield Notice(
+                f"{note.path}:{link.line} points at {row.path}, which is private. Its name goes along.", row.trust_level
+            )
+    for start, _ in comment_spans(note.prose)[:1]:
+        yield Notice(f"{note.path}:{note.source.line_at(start)} has a comment, which others can read in the file.")
+
+
+def _is_private(space: Workspace, path: str) -> bool:
+    return (
+        fold(path).startswith("kernel/")
+        or place_of_folder(path.rpartition("/")[0], space.settings.hemispheres).hemisphere in _PRIVATE
+    )
+
+
+def _audit(space: Workspace, outcome: str, path: str, detail: str) -> None:
+    audit.append(
+        space.memory, space.time_stamp(), [audit.Event(space.actor.name, "share", outcome, path, detail=detail)]
+    )
