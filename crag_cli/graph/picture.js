@@ -114,7 +114,8 @@ function showAround(id) {
 
 function clusterName(number) {
   const members = data.clusters[number];
-  const named = members.filter((id) => data.nodes[id].path).slice(0, 2).map((id) => short(data.nodes[id].name));
+  const titles = members.filter((id) => data.nodes[id].path).map((id) => short(data.nodes[id].name));
+  const named = [...new Set(titles)].filter((title) => /\p{L}{2}/u.test(title)).slice(0, 2);
   return number === data.clusters.length - 1 ? ["Everything else"] : named.length ? named : [data.nodes[members[0]].name];
 }
 
