@@ -1,13 +1,31 @@
 """What the benchmarks share: running the installed command, and unpacking a data set."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tarfile
+import time
 from pathlib import Path
+from typing import NamedTuple
 
 CRAG = Path(sys.executable).with_name("crag")
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def measured(command: list, **options) -> Cost:
+    """The time and the peak memory of a whole process, which must succeed."""
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, command)
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
 def crag(vault: Path, *arguments: object) -> dict:

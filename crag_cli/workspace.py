@@ -89,7 +89,7 @@ def load_embedder(settings: Embedding, root: Path, *, download: bool) -> Embedde
     weights, tokenizer = _model_files(settings, root, download=download)
     from crag_cli.models.onnx import OnnxEmbedder
 
-    return OnnxEmbedder(weights, tokenizer, settings)
+    return OnnxEmbedder(weights, tokenizer, settings, for_passages=download)
 
 
 def _identity(path: Path, *, with_time: bool = False) -> object:

@@ -1,8 +1,10 @@
 """The `crag` command: which commands there are, and the one place where errors end."""
 
+import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -120,6 +122,10 @@ def _fail(error: CragError, argv: list[str]) -> int:
 
 
 def run() -> None:
+    """The process, which is tuned here to start and end quickly. The Python API leaves its host's alone."""
+    gc.set_threshold(50_000)
+    if "sleep" not in sys.argv:  # starting numpy's threads costs a search more than they give
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout = sys.stdout or io.StringIO()  # closed by the caller
     sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
@@ -133,4 +139,6 @@ def run() -> None:
             terminal.complain(f"The output can't be written: {reason(error)}.", "")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
-    sys.exit(code)
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(code)  # the vault is closed, and unloading the model would take a tenth of a search's time

@@ -1,6 +1,5 @@
 """Finding a model's files: in a folder, in the Hugging Face cache, or by downloading them."""
 
-import logging
 import os
 from pathlib import Path
 
@@ -38,6 +37,8 @@ def _cached(model: str, names: list[str]) -> list[Path]:
 
 
 def _download(model: str, names: list[str]) -> list[Path]:
+    import logging
+
     from huggingface_hub import hf_hub_download
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
