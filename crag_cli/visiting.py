@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crag_cli import db
+from crag_cli.catalog import files
 from crag_cli.errors import CragError, UsageError, did_you_mean
 from crag_cli.guard.actor import Actor, actor_named, granted_levels
 from crag_cli.workspace import Workspace
@@ -42,6 +43,8 @@ def visit(home: Workspace, typed: str) -> Iterator[Visit]:
         space = home.guests[root]
         space.actor = _visitor(home, root)
         with db.explained(space.state_dir):
+            if not any(root.iterdir()) and space.recovering(lambda: files.stamps(space.db)):
+                raise CragError("no_vault", f"{root} has no notes now.", "Check that its disk is mounted.")
             yield Visit(name, space)
     except CragError as error:
         error.message = f"In {name}: {error.message}"

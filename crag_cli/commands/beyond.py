@@ -39,6 +39,7 @@ def pull(
         str | None, typer.Argument(metavar="[VAULT]", help="Its folder or name; else the one in the settings.")
     ] = None,
     into: Annotated[str | None, typer.Option(metavar="FOLDER", help="Else the last one, or team/NAME.")] = None,
+    again: Annotated[bool, typer.Option("--again", help="Also offer what you removed, undid or rejected.")] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Bring another vault's changes into a local folder.
@@ -47,7 +48,7 @@ def pull(
 
     Example: crag pull ~/git/ops-notes
     """
-    report(call, call.vault.pull(vault, into, dry_run=dry_run))
+    report(call, call.vault.pull(vault, into, again=again, dry_run=dry_run))
 
 
 @commands("backup")

@@ -142,7 +142,7 @@ def _review_lines(found: Reviews, is_owner: bool) -> Iterator[str]:
     elif is_owner:
         both = (
             " --both keeps both statements of a question."
-            if any(one.kind == "question" for one in found.reviews)
+            if any(one.kind == "question" and one.action == "merge" for one in found.reviews)
             else ""
         )
         yield from wrapped(f"Answer with `crag review approve ID` or `crag review reject ID`.{both}", "")

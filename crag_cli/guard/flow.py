@@ -7,6 +7,7 @@ from crag_cli.catalog import fulltext, links, notes
 from crag_cli.catalog.scope import OWNER, Scope
 from crag_cli.guard.gate import Effect, Notice, Version
 from crag_cli.guard.hemispheres import Place
+from crag_cli.notes.note import Note
 from crag_cli.notes.source import LINE_BREAK
 from crag_cli.notes.words import STOP_WORDS, words
 
@@ -23,7 +24,9 @@ def flows(db: Connection, effect: Effect) -> list[Notice]:
         return []
     if before and before.place.hemisphere == "life":
         return [Notice(f"{before.note.path} leaves the life hemisphere, which is private", before.trust_level)]
-    return list(dict.fromkeys([*_links(db, before, after), *_copies(db, before, after)]))
+    return list(
+        dict.fromkeys([*_links(db, before, after), *copied_from_life(db, after.note, before.note if before else None)])
+    )
 
 
 def leak_from(db: Connection, path: str, to: Place) -> list[Notice]:
@@ -43,7 +46,8 @@ def _links(db: Connection, before: Version | None, after: Version) -> Iterator[N
             yield Notice(f"{after.note.path} links to {path}, in the private life hemisphere", row.trust_level)
 
 
-def _copies(db: Connection, before: Version | None, after: Version) -> Iterator[Notice]:
+def copied_from_life(db: Connection, after: Note, before: Note | None = None) -> Iterator[Notice]:
+    """For each `life` note with text that `after` has gained, and that no third note outside `life` has."""
     if not notes.count(db, _LIFE):
         return
     runs = sorted(_runs(after) - (_runs(before) if before else set()))
@@ -53,13 +57,13 @@ def _copies(db: Connection, before: Version | None, after: Version) -> Iterator[
             continue
         for run in batch:
             holders = notes.with_ids(db, _LIFE.unfiltered, fulltext.notes_matching(db, _LIFE.unfiltered, run)).values()
-            if all(row.hemisphere == "life" for row in holders):  # else it is out already, or a template's
-                yield from map(_copied, holders)
+            others = [row for row in holders if row.path != after.path]
+            if all(row.hemisphere == "life" for row in others):  # else it is out already, or a template's
+                yield from map(_copied, others)
 
 
-def _runs(version: Version) -> set[str]:
+def _runs(note: Note) -> set[str]:
     """As full-text phrases. A line gives its runs, and each of its sentences or values counts whole."""
-    note = version.note
     header = (
         [" ".join(map(str, [e.value] if isinstance(e.value, str) else e.value)) for e in note.header.entries]
         if note.header

@@ -13,6 +13,7 @@ from crag_cli.memory import (
     confidences,
     conversations,
     copies,
+    exchanged,
     experiences,
     facts,
     failures,
@@ -51,6 +52,7 @@ _MIGRATIONS = [
         *conversations.SCHEMA,
         *tokens.SCHEMA,
         *pulled.SCHEMA,
+        *exchanged.SCHEMA,
         *abstracts.SCHEMA,
     ],
 ]

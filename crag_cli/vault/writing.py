@@ -148,7 +148,9 @@ class Writing(Base):
         return self._write(Share(note, os.fspath(to), path), None, dry_run)
 
     @operation("write")
-    def pull(self, vault: PathName | None = None, into: str | None = None, *, dry_run: bool = False) -> Written:
+    def pull(
+        self, vault: PathName | None = None, into: str | None = None, *, again: bool = False, dry_run: bool = False
+    ) -> Written:
         """Bring another vault's changes into a local folder. It may be left out if the settings name just one."""
         from crag_cli.writing.requests import Pull
 
@@ -156,7 +158,7 @@ class Writing(Base):
         team = self._space.settings.team
         if len(meant := [os.fspath(vault)] if vault is not None else team.pull or list(team.vaults)) != 1:
             raise UsageError("Name the vault to pull from.", f"The settings have {', '.join(meant) or 'none'}.")
-        return self._write(Pull(meant[0], into), None, dry_run)
+        return self._write(Pull(meant[0], into, again=again), None, dry_run)
 
     @operation("read")
     def history(self, note: str | None = None, limit: int = 20, *, diffs: bool = False) -> History:

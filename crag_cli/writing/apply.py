@@ -17,6 +17,7 @@ from crag_cli.memory import (
     associations,
     audit,
     confidences,
+    exchanged,
     experiences,
     facts,
     findings,
@@ -90,7 +91,7 @@ def _complete(space: Workspace, change: Change, files: list[FileChange]) -> None
         known.put(db, file.source, "")
         known.put(db, file.path, after)
         if file.kind == "moved":
-            for table in (journal, confidences, facts, mentions, experiences, associations, findings):
+            for table in (journal, confidences, facts, mentions, experiences, associations, findings, exchanged):
                 table.follow_move(db, file.source, file.path)
         detail = f"change {change.id}" + (f", from {file.source}" if file.kind == "moved" else "")
         events.append(audit.Event(change.actor, change.action, "written", file.note, before, after, detail))

@@ -2,17 +2,20 @@
 
 import os
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
-from crag_cli.catalog import notes
+from crag_cli.catalog import names, notes
 from crag_cli.db import transaction
 from crag_cli.disk import digest_of
 from crag_cli.errors import CragError, UsageError
 from crag_cli.guard.gate import Notice
 from crag_cli.guard.hemispheres import place_of_folder
 from crag_cli.indexing.refresh import catch_up
-from crag_cli.memory import pulled
+from crag_cli.memory import exchanged, pulled
 from crag_cli.memory.journal import FileChange
+from crag_cli.notes.markers import is_listing
+from crag_cli.notes.resolve import name_key, stem
 from crag_cli.notes.words import fold
 from crag_cli.visiting import visit
 from crag_cli.workspace import Workspace
@@ -51,21 +54,21 @@ def plan_pull(space: Workspace, request: Pull) -> Plan:
         space, request.into or pulled.last_folder(space.memory, key) or f"{space.settings.team.folder}/{name}"
     )
     before = pulled.hashes(space.memory, key, folder)
-    if before and not scan.notes:
+    if before and all(map(is_listing, scan.notes)):
         raise CragError(
             "no_vault", f"{guest.root} has no notes now, so nothing was pulled.", "Check that its disk is mounted."
         )
     # One that is still there and can't be read, such as a file that is half synced, hasn't been removed.
     unknown = {path for path in before if not scan.is_gone(path) and notes.id_of(guest.db, path) is None}
-    theirs, plan = (
-        _Theirs(name, guest, hashes, unknown),
-        Plan(Pull(key, folder, request.take, request.note_hash), folder, ""),
-    )
+    theirs, plan = _Theirs(name, guest, hashes, unknown), Plan(replace(request, vault=key, into=folder), folder, "")
+    now = {}
     if request.take:
-        _take(space, theirs, plan, request.take, request.note_hash or "")
+        plan.path = f"{folder}/{request.take}"
+        plan.files += filter(None, [_change(space, theirs, request.take, plan.path)[1]])
     else:
-        now = _compare(space, theirs, plan, before)
-        plan.afterwards = lambda: _remember(space, key, folder, now)
+        now = _compare(space, theirs, plan, {p: h for p, h in before.items() if not (request.again and p in hashes)})
+    plan.afterwards = lambda: _remember(space, key, folder, now, plan.files)
+    plan.warnings += _namesakes(space, folder, plan.files)
     counts = Counter(file.kind for file in plan.files)
     plan.summary = (
         f"pulled from {name}: {', '.join(f'{count:,} {kind}' for kind, count in counts.items()) or 'nothing new'}"
@@ -102,16 +105,24 @@ def _compare(space: Workspace, theirs: _Theirs, plan: Plan, before: dict[str, st
             plan.files.append(file)
         elif file:
             reason = _ASKED[bool(ours), bool(remote)].format(theirs.name)
-            plan.questions.append(Question(Pull(str(theirs.space.root), folder, path, ours), local, reason))
+            plan.questions.append(Question(Pull(str(theirs.space.root), folder, path), local, reason))
     return now
 
 
-def _take(space: Workspace, theirs: _Theirs, plan: Plan, path: str, expected: str) -> None:
-    plan.path = f"{plan.path}/{path}"
-    ours, file = _change(space, theirs, path, plan.path)
-    if file and ours != expected:
-        raise ConflictError(plan.path)
-    plan.files += [file] if file else []
+def _namesakes(space: Workspace, folder: str, files: list[FileChange]) -> list[Notice]:
+    shared = [
+        stem(file.path)
+        for file in files
+        if file.kind == "created"
+        and any(
+            name.kind == "file" and not name.path.startswith(f"{folder}/")
+            for name in names.with_key(space.db, space.scope, name_key(stem(file.path)))
+        )
+    ]
+    said = f"You have notes named {', '.join(shared[:3])}{' and more' * (len(shared) > 3)} too"
+    return [Notice(f"{said}, so a link by that name alone may now mean either. `crag check` lists them.")] * bool(
+        shared
+    )
 
 
 def _change(space: Workspace, theirs: _Theirs, path: str, local: str) -> tuple[str, FileChange | None]:
@@ -127,7 +138,9 @@ def _change(space: Workspace, theirs: _Theirs, path: str, local: str) -> tuple[s
     return "" if ours is None else digest_of(ours), file
 
 
-def _remember(space: Workspace, vault: str, folder: str, now: dict[str, str]) -> None:
-    if now:
+def _remember(space: Workspace, vault: str, folder: str, now: dict[str, str], files: list[FileChange]) -> None:
+    if now or files:
         with transaction(space.memory):
             pulled.put(space.memory, vault, folder, now)
+            for file in files:
+                exchanged.put(space.memory, vault, file.note, file.after or b"")

@@ -19,6 +19,7 @@ from crag_cli.memory import (
     confidences,
     conversations,
     copies,
+    exchanged,
     experiences,
     facts,
     findings,
@@ -89,7 +90,7 @@ def purge(space: Workspace, plan: Plan) -> int:
         for table in (journal, confidences, facts, mentions, topics):
             table.erase(db, path)
         for place in places:
-            for usage in (experiences, associations, findings, conversations, abstracts):
+            for usage in (experiences, associations, findings, conversations, abstracts, exchanged):
                 usage.erase(db, place)
         marks.drop(db, "report")
         mentions.change_sought_titles(db, [], [naming.phrase for naming in names.of_note(space.db, path)])

@@ -137,12 +137,12 @@ class Share:
 
 @dataclass(frozen=True)
 class Pull:
-    """With `take`, their side of just that note replaces ours, as long as ours has `note_hash`."""
+    """With `take`, their side of just that note replaces ours. `again` forgets the earlier pulls."""
 
     vault: str
     into: str | None = None
     take: str | None = None
-    note_hash: str | None = None
+    again: bool = False
 
 
 @dataclass(frozen=True)

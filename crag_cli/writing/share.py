@@ -1,6 +1,5 @@
 """`crag share`: one note into another vault, by that vault's own write path."""
 
-import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,19 +9,21 @@ from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import OWNER, Scope
 from crag_cli.disk import digest_of
 from crag_cli.errors import RefusedError
+from crag_cli.guard.flow import copied_from_life
 from crag_cli.guard.gate import Notice
 from crag_cli.guard.hemispheres import place_of_folder
 from crag_cli.indexing.listings import write_listings
 from crag_cli.indexing.refresh import catch_up
-from crag_cli.memory import audit, pulled
-from crag_cli.notes.fields import FILING_KEYS
+from crag_cli.memory import audit, exchanged, pulled
+from crag_cli.notes.encoding import decode
 from crag_cli.notes.markers import BEGIN, LISTING
-from crag_cli.notes.note import Note
-from crag_cli.notes.plain import comment_spans, without_comments
-from crag_cli.notes.words import fold, phrase
+from crag_cli.notes.note import Note, parse
+from crag_cli.notes.plain import comment_spans
+from crag_cli.notes.words import fold
 from crag_cli.visiting import locate, visit
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import new_path, read_draft, require_writable
+from crag_cli.writing.news import news, without_log
 from crag_cli.writing.plan import Plan, Written
 from crag_cli.writing.requests import Merge, Request, Rewrite, Share
 
@@ -38,17 +39,22 @@ def plan_share(space: Workspace, request: Share) -> Plan:
         )
     require_writable(space, row.path)
     name, root = locate(space, request.to)
-    note = read_draft(space, row.path).note
+    draft = read_draft(space, row.path)
+    note, base = draft.note, parse(row.path, decode(exchanged.get(space.memory, str(root), row.path)).text)
     path = request.path or pulled.origins(space.memory, str(root)).get(row.path, row.path)
     plan = Plan(Share(row.path, str(root), path), row.path, f"shared {row.path} with {name}")
-    plan.warnings += _exposures(space, note)
+    plan.warnings += _exposures(space, row, parse(row.path, without_log(note)))
     if space.scope.clearance < _SHARE_LEVEL:
         plan.needs_review.append(Notice(f"sharing takes trust level {_SHARE_LEVEL}"))
     plan.needs_review += [notice._replace(text=notice.text.rstrip(".")) for notice in plan.warnings]
+    if _log_of(note) - _log_of(base):
+        plan.warnings.append(Notice("What stands under its Progress Log stays here."))
 
     def deliver(dry_run: bool) -> Written:
         with visit(space, str(root)) as (_, guest):
-            written = _deliver(guest, row, note, path, space.author(space.actor.name), dry_run)
+            written = _deliver(guest, row, (note, base), path, space.author(space.actor.name), dry_run)
+        if written.status in ("written", "unchanged"):
+            exchanged.put(space.memory, str(root), row.path, draft.before or b"")
         if not dry_run:
             _audit(space, "shared", row.path, f"with {name}, as {written.path}: {written.status}")
         summary = f"{plan.summary}, as {written.path}" if written.path != row.path else plan.summary
@@ -58,9 +64,12 @@ def plan_share(space: Workspace, request: Share) -> Plan:
     return plan
 
 
-def _deliver(guest: Workspace, row: NoteRow, note: Note, typed: str, sender: str, dry_run: bool) -> Written:
+def _deliver(
+    guest: Workspace, row: NoteRow, versions: tuple[Note, Note], typed: str, sender: str, dry_run: bool
+) -> Written:
     from crag_cli.writing.pipeline import write  # which is what calls this planner
 
+    note, base = versions
     found = guest.recovering(lambda: catch_up(guest)).scan
     path = new_path(guest, typed)
     there = notes.at(guest.db, guest.scope, path)
@@ -68,13 +77,13 @@ def _deliver(guest: Workspace, row: NoteRow, note: Note, typed: str, sender: str
         raise RefusedError(f"{path} is in `life` or `kernel`, which take no shared note.", "Give another --path.")
     if there and there.trust_level < row.trust_level:
         raise RefusedError(f"{path} is open to more readers than the note is here.", "Give another --path.")
-    request: Request = Rewrite(path, note.source.text, None)
+    request: Request = Rewrite(path, without_log(note), None)
     if there:
         draft = read_draft(guest, path)
-        news = _news(note, draft.note)
+        told = news(note, draft.note, base)
         request = (
-            Merge(path, news, f"shared by {guest.actor.name or sender}")
-            if news
+            Merge(path, told, f"shared by {guest.actor.name or sender}")
+            if told
             else Rewrite(path, draft.text, digest_of(draft.before or b""))
         )
     written = write(guest, request, dry_run=dry_run)
@@ -85,30 +94,15 @@ def _deliver(guest: Workspace, row: NoteRow, note: Note, typed: str, sender: str
     return written
 
 
-def _news(ours: Note, theirs: Note) -> str:
-    """What ours has and theirs hasn't word for word, under its headings. Our Progress Log stays here."""
-    had = f" {phrase(theirs.source.text)} "
-    parts = [
-        f"{entry.key}: {entry.value}"
-        for entry in (ours.header.entries if ours.header else [])
-        if isinstance(entry.value, str)
-        and fold(entry.key) not in {*FILING_KEYS, "id"}
-        and theirs.value(entry.key) not in ("", entry.value)
-        and entry.value
-    ]
-    heading, reached = None, 0
-    for block in ours.blocks:
-        section = next((s for s in reversed(ours.outline) if s.line <= block.line and s != ours.title_heading), None)
-        text = textwrap.dedent(ours.source.lines(block.line, block.end_line).replace("\r\n", "\n")).rstrip()
-        is_told = block.kind in ("heading", "rule") or block.line <= reached or (section and section.is_history)
-        if not is_told and phrase(without_comments(text)) and f" {phrase(text)} " not in had:
-            parts += [f"## {section.heading}"] if section and section != heading else []
-            parts.append(text)
-            heading, reached = section, block.end_line
-    return "\n\n".join(parts)
+def _log_of(note: Note) -> set[str]:
+    return set(note.source.text.splitlines()) - set(without_log(note).splitlines()) - {""}
 
 
-def _exposures(space: Workspace, note: Note) -> Iterator[Notice]:
+def _exposures(space: Workspace, own: NoteRow, note: Note) -> Iterator[Notice]:
+    if own.trust_level > 1:
+        yield Notice(f"{own.path} has trust_level {own.trust_level}, and anyone with that folder can open the file.")
+    for notice in dict.fromkeys(copied_from_life(space.db, note)):
+        yield notice._replace(text=f"{notice.text}.")
     everything = Scope(OWNER)
     for link in links.meant(space.db, note.links):
         path = links.resolve(space.db, everything, link.target, note.path, link.form).path

@@ -217,3 +217,72 @@ def test_the_watcher_pulls(make, team, root, until):
     finally:
         stop.set()
         watcher.join()
+
+
+@pytest.mark.parametrize("mine", ["db.md", "team/ops/db.md"])
+def test_share_sends_only_what_changed_here_and_leaves_their_newer_edits(make, team, write, mine):
+    base = RUNBOOK.replace("Atlas.", "Atlas. The budget is 480 EUR.")
+    vault = make({"db.md": base}, ME)
+    vault.share("db.md", "ops")
+    vault.pull()
+    theirs = base.replace("480", "777").replace("- Fence it.\n", "").replace("draft", "active")
+    folder = team({"db.md": theirs})
+    assert vault.share(mine, "ops").status == "unchanged"
+    write({mine: base.replace("Atlas", "Borealis")})
+    vault.share(mine, "ops")
+    assert (folder / "db.md").read_text().startswith(theirs.replace("Atlas", "Borealis"))
+
+
+def test_share_keeps_a_new_list_nested_and_the_progress_log_at_home(make, team, write):
+    folder, log = team(), "\n## Progress Log\n\n- A private remark.\n"
+    vault = make({"db.md": RUNBOOK + log}, ME)
+    assert vault.share("db", "ops").warnings == ["What stands under its Progress Log stays here."]
+    assert (folder / "db.md").read_text() == RUNBOOK
+    steps = "1. First drain it.\n2. Then seal the valve.\n   - with the red key\n"
+    write({"db.md": f"{RUNBOOK}\n## After\n\n{steps}{log}"})
+    assert vault.share("db", "ops").warnings == [] and steps in (folder / "db.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("The physio says it is a strain, nothing torn.", "life/knee.md"),
+        ("---\ntrust_level: 3\n---\n", "trust_level 3"),
+    ],
+)
+def test_private_text_warns_the_owner_and_holds_an_agents_share(make, team, text, warning):
+    owner = make({"life/knee.md": "The physio says it is a strain, nothing torn.", "a.md": text}, ME)
+    owner.grant("scribe", 3)
+    assert warning in owner.share("a", "ops", dry_run=True).warnings[0]
+    assert make(config=ME, actor="scribe").share("a", "ops").status == "queued" and not list(team().glob("*.md"))
+
+
+def test_an_empty_mount_point_is_neither_written_to_nor_pulled(make, team, root):
+    folder = team({"a.md": "theirs"})
+    vault = make({"b.md": "mine"}, ME + "team.search = ['ops']")
+    vault.pull()
+    folder.rename(folder.with_name("away"))
+    folder.mkdir()
+    for attempt in (vault.pull, vault.pull, lambda: vault.share("b", "ops")):
+        with pytest.raises(CragError, match="no notes now"):
+            attempt()
+    assert "is mounted" in vault.search("mine").warnings[0]
+    assert not list(folder.iterdir()) and (root / "team/ops/a.md").exists()
+
+
+def test_pull_again_brings_back_what_was_undone_and_says_which_names_clash(make, team, root):
+    team({"a.md": "theirs", "b.md": "b"})
+    vault = make({"x/a.md": "mine"}, ME)
+    assert vault.pull().warnings[0].startswith("You have notes named a too")
+    vault.undo()
+    assert vault.pull().status == "unchanged" and vault.pull(again=True).summary.endswith("2 created")
+
+
+def test_a_conflict_can_be_approved_after_another_edit_and_undone(make, team, write, root):
+    team({"a.md": "theirs"})
+    vault = make({"team/ops/a.md": "mine"}, ME)
+    (number,) = vault.pull().review_ids
+    write({"team/ops/a.md": "mine, later"})
+    assert "-mine, later" in vault.reviews().reviews[0].diff and vault.approve(number).status == "written"
+    vault.undo()
+    assert (root / "team/ops/a.md").read_text() == "mine, later"
