@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import NamedTuple
 
 from crag_cli.catalog import files, links, meta, notes, store
@@ -21,6 +22,7 @@ from crag_cli.workspace import Workspace
 _READER_VERSION = 1
 _BATCH_FILES = 400
 _BATCH_BYTES = 4_000_000
+_PIECES_A_BATCH = 10
 # Some file systems keep times to two seconds, so a file this fresh can change again unnoticed.
 _FRESH_NANOSECONDS = 2_000_000_000
 
@@ -51,7 +53,9 @@ class _Read(NamedTuple):
     stamp: Stamp
     digest: str
     modified: float
-    record: Record | None  # None when the bytes are the ones that the catalog has
+    size: int = 0
+    data: bytes | None = None  # until it is parsed
+    record: Record | None = None  # None when the bytes are the ones that the catalog has
 
 
 def sync(space: Workspace) -> Changes:
@@ -66,9 +70,9 @@ def sync(space: Workspace) -> Changes:
     is_new = not (is_audited and known)
     stale = sorted(path for path, stamp in found.notes.items() if known.get(path) != stamp)
     done = 0
-    for paths in _batches(stale, found):
-        _store(space, list(_read_all(space, paths, changes)), changes)
-        done += len(paths)
+    for reads in _batches(_parsed(space, _read_all(space, stale, changes))):
+        _store(space, reads, changes)
+        done += len(reads)
         space.progress("Reading notes", done, len(stale))
     _remove(space, [path for path in known.keys() - found.notes.keys() if found.is_gone(path)], changes)
     if is_new:
@@ -89,7 +93,7 @@ def _remember(space: Workspace, digest: str) -> None:
 
 def read_again(space: Workspace, paths: Iterable[str], changes: Changes) -> None:
     """Make these notes' rows anew in one transaction, though their bytes are the same."""
-    _store(space, list(_read_all(space, paths, changes, trusting=False)), changes)
+    _store(space, list(_parsed(space, _read_all(space, paths, changes, trusting=False))), changes)
     with transaction(space.db):
         links.settle(space.db, space.settings.notes.link_order)
 
@@ -108,17 +112,39 @@ def _note_settings(space: Workspace) -> bool:
     return True
 
 
-def _batches(paths: list[str], found: Scan) -> Iterator[list[str]]:
-    batch: list[str] = []
+def _batches(reads: Iterable[_Read], parts: int = 1) -> Iterator[list[_Read]]:
+    batch: list[_Read] = []
     size = 0
-    for path in paths:
-        batch.append(path)
-        size += found.notes[path][0]
-        if len(batch) >= _BATCH_FILES or size >= _BATCH_BYTES:
+    for read in reads:
+        batch.append(read)
+        size += read.size
+        if len(batch) * parts >= _BATCH_FILES or size * parts >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def _parsed(space: Workspace, reads: Iterator[_Read]) -> Iterator[_Read]:
+    """Helpers are worth starting for a whole batch of changed notes."""
+    pieces = (
+        (piece, [(read.path, read.data, read.modified) for read in piece if read.data is not None])
+        for piece in _batches(reads, _PIECES_A_BATCH)
+    )
+    while first := list(islice(pieces, _PIECES_A_BATCH)):
+        if not any(jobs for _, jobs in first):
+            yield from (read for piece, _ in first for read in piece)
+            continue
+        from crag_cli.indexing import readers
+
+        parsed = (
+            readers.read_beside(chain(first, pieces), space.settings)
+            if sum(bool(jobs) for _, jobs in first) == _PIECES_A_BATCH
+            else ((piece, readers.read_here(jobs, space.settings)) for piece, jobs in first)
+        )
+        for piece, records in parsed:
+            by_path = {record.path: record for record in records}
+            yield from (read._replace(data=None, record=by_path.get(read.path, read.record)) for read in piece)
 
 
 def _read_all(space: Workspace, paths: Iterable[str], changes: Changes, trusting: bool = True) -> Iterator[_Read]:
@@ -137,16 +163,13 @@ def _read(space: Workspace, path: str, stamp: Stamp, trusting: bool) -> _Read:
     limit = space.settings.notes.max_megabytes
     if stamp[0] > limit * 1_000_000:
         flaw = Flaw(0, "too_large", f"skipped: it is over {limit} MB. Split it, or raise notes.max_megabytes.")
-        return _Read(path, stamp, "", modified, Record(path, "", [flaw], None))
+        return _Read(path, stamp, "", modified, record=Record(path, "", [flaw], None))
     if any(abs(time.time_ns() - moment) < _FRESH_NANOSECONDS for moment in stamp[1:]):
         stamp = UNSURE
     data = (space.root / path).read_bytes()
     digest = digest_of(data)
-    if trusting and digest == files.hash_of(space.db, path):
-        return _Read(path, stamp, digest, modified, None)
-    from crag_cli.indexing.record import read_record  # the parser is slow to import, and seldom needed
-
-    return _Read(path, stamp, digest, modified, read_record(path, data, modified, space.settings))
+    is_known = trusting and digest == files.hash_of(space.db, path)
+    return _Read(path, stamp, digest, modified, len(data), None if is_known else data)
 
 
 def _store(space: Workspace, reads: list[_Read], changes: Changes) -> None:
