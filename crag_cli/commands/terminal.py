@@ -73,7 +73,10 @@ def clipped(text: str, room: int) -> str:
 
 
 def wrapped(text: str, indent: str, spare: int = 0) -> Iterator[str]:
-    room, line = min(columns(), 110) - len(indent) - spare if sys.stdout.isatty() else sys.maxsize, ""
+    if not sys.stdout.isatty():
+        yield from [indent + text] if text else []
+        return
+    room, line = min(columns(), 110) - len(indent) - spare, ""
     for word in re.split(r"(?<=\S) ", text):
         if line and width(line) + 1 + width(word) > room:
             yield indent + line

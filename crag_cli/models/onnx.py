@@ -6,13 +6,13 @@ import hashlib
 import math
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
 
 from crag_cli.models.embedder import ModelUnavailableError
 from crag_cli.settings import Embedding
@@ -28,16 +28,23 @@ class OnnxEmbedder:
     def __init__(self, weights: Path, tokenizer: Path, settings: Embedding, *, for_passages: bool = False) -> None:
         self._weights = weights
         self._sessions: dict[bool, onnxruntime.InferenceSession] = {}
-        self._inputs = [given.name for given in self._session(for_passages).get_inputs()]
+        # onnxruntime lets other threads run while it loads.
+        beside = Thread(target=self._preload, args=[for_passages])
+        beside.start()
+        from tokenizers import Tokenizer
+
         with _loading(weights):
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        model = f"{_digest(weights)}:{_digest(tokenizer)}"
+        beside.join()
+        self._inputs = [given.name for given in self._session(for_passages).get_inputs()]
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._opening, self._closing = self._special_tokens()
         self._query_prefix = settings.query_prefix
         self._prefix = self._tokens(settings.passage_prefix)[: settings.window // 4]
         self._room = settings.window - len(self._prefix) - len(self._opening) - len(self._closing)
-        self.fingerprint = f"onnx:{_digest(weights)}:{_digest(tokenizer)}:{settings.window}{settings.passage_prefix}"
+        self.fingerprint = f"onnx:{model}:{settings.window}{settings.passage_prefix}"
 
     def passages(self, texts: Sequence[str]) -> list[Vectors]:
         from concurrent.futures import ThreadPoolExecutor
@@ -69,6 +76,10 @@ class OnnxEmbedder:
         sample = self._tokenizer.encode("a")
         ordinary = [n for n, special in enumerate(sample.special_tokens_mask) if not special]
         return sample.ids[: ordinary[0]], sample.ids[ordinary[-1] + 1 :]
+
+    def _preload(self, for_passages: bool) -> None:
+        with suppress(ModelUnavailableError):  # raised again when the session is asked for
+            self._session(for_passages)
 
     def _session(self, for_passages: bool) -> onnxruntime.InferenceSession:
         """Optimising the model takes longer than a query would gain from it."""

@@ -34,7 +34,7 @@ def searchable(text: str) -> str:
     text = re.sub("[\u00ad\u200b-\u200d\u2060\ufe0e\ufe0f]", "", unicodedata.normalize("NFKC", text))
     # Hebrew and Arabic vowel marks, and the dots of ё, are optional in writing.
     text = re.sub("[\u0591-\u05bd\u064b-\u0652]", "", text).replace("ß", "ss").replace("ё", "е").replace("Ё", "Е")
-    return re.sub(f"[{_UNSPACED}]", r" \g<0> ", text)
+    return re.sub(f"[{_UNSPACED}]", r" \g<0> ", text) if _may_be_unspaced(text) else text
 
 
 def words(text: str) -> list[str]:
@@ -42,7 +42,7 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return _PLAIN_WORD.findall(text.lower())
     bare = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", searchable(text).lower()))
-    return re.findall(f"[{_UNSPACED}]|{_LETTER}+", unicodedata.normalize("NFC", bare))
+    return re.findall(f"[{_UNSPACED}]|" * _may_be_unspaced(bare) + f"{_LETTER}+", unicodedata.normalize("NFC", bare))
 
 
 def phrase(text: str) -> str:
@@ -51,7 +51,12 @@ def phrase(text: str) -> str:
 
 
 def is_unspaced(word: str) -> bool:
-    return not word.isascii() and bool(re.match(f"[{_UNSPACED}]", word))
+    return not word.isascii() and _may_be_unspaced(word) and bool(re.match(f"[{_UNSPACED}]", word))
+
+
+def _may_be_unspaced(text: str) -> bool:
+    """A pattern with _UNSPACED is slow to compile, which an accent or a dash shouldn't cost a search."""
+    return bool(re.search("[^\x00-\u0dff\u2000-\u2bff]", text))
 
 
 def identifier_parts(text: str) -> list[str]:

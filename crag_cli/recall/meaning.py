@@ -28,6 +28,8 @@ class Meaning:
     def embedder(self) -> Embedder | None:
         """Embeds a short backlog first, and never waits on a long one."""
         space = self._space
+        if "semantic" not in space.mirrors and not embed.backlog(space):
+            space.matrix()  # in the time that the model still needs
         self._loading.join()
         try:
             if self._failure:

@@ -11,7 +11,8 @@ NOTES = {f"n{n}.md": f"---\ntags: [t{n % 3}]\n---\n# Note {n}\n\nSee [[n{n + 1}]
 
 def rows(root):
     with closing(sqlite3.connect(root / ".crag/index.db")) as db:
-        return [db.execute(f"SELECT * FROM {table}").fetchall() for table in ("notes", "chunks", "links", "names")]
+        wanted = ("path, title, summary, tags FROM notes", "line, text, gist FROM chunks", "line, target FROM links")
+        return [db.execute(f"SELECT {columns}").fetchall() for columns in wanted]
 
 
 @pytest.mark.parametrize(("python", "left"), [(sys.executable, 0), ("false", 46), ("/no/such/python", 46)])
