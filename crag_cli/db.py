@@ -13,6 +13,7 @@ _CACHE_KILOBYTES = 32_000
 _LIGHT_MILLISECONDS = 500
 _HINTS = {
     sqlite3.SQLITE_BUSY: "Another crag process is writing. Run the command again when it has finished.",
+    sqlite3.SQLITE_IOERR: "Check that the disk has free space, and is sound.",
     sqlite3.SQLITE_FULL: "Free some disk space, then run the command again.",
 }
 
@@ -104,6 +105,11 @@ def is_sound(db: sqlite3.Connection, *, thoroughly: bool = False) -> bool:
 
 def is_corrupt(error: sqlite3.Error) -> bool:
     return _primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_out_of_room(error: sqlite3.Error) -> bool:
+    """SQLite reports a full disk as an I/O error when it is the log's index that can't grow."""
+    return _primary_code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
 def is_read_only(error: sqlite3.Error) -> bool:

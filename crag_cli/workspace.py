@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from crag_cli.catalog import store
 from crag_cli.catalog.scope import Scope
 from crag_cli.config import CONFIG_FILE, load_settings
-from crag_cli.db import is_corrupt, is_read_only, is_sound
+from crag_cli.db import is_corrupt, is_out_of_room, is_read_only, is_sound
 from crag_cli.engines.choice import chosen_mirrors
 from crag_cli.errors import CragError
 from crag_cli.guard.actor import Actor, actor_named, level_of
@@ -288,6 +288,21 @@ class Workspace:
         self.close()
         store.discard(self.state_dir)
         return work()
+
+    def reading(self, work: Callable[[], Result]) -> Result:
+        """As `recovering`. If the disk is full, copies of the databases in memory answer."""
+        try:
+            return self.recovering(work)
+        except sqlite3.OperationalError as error:
+            if not is_out_of_room(error):
+                raise
+        self.close()
+        try:
+            self._db, self.read_only = store.open_in_memory(self.state_dir), True
+            return work()
+        finally:
+            self.close()
+            self.read_only = False
 
     def close(self) -> None:
         self.release_mirrors()

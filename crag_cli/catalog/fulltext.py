@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from sqlite3 import Connection, DatabaseError
 
 from crag_cli.catalog.chunks import ID_BITS, ChunkRow, id_range
@@ -51,6 +52,15 @@ def recount(db: Connection, changes: Counter[str]) -> None:
         sorted(change for change in changes.items() if change[1]),
     )
     db.execute("DELETE FROM vocabulary WHERE notes <= 0")
+
+
+def sweep(db: Connection) -> None:
+    """Drop what belongs to no chunk, and count the vocabulary anew."""
+    mend(db)
+    db.execute("DELETE FROM fulltext WHERE rowid NOT IN (SELECT id FROM chunks)")
+    db.execute("DELETE FROM vocabulary")
+    by_note = groupby(db.execute(f"SELECT {_NOTE}, * FROM fulltext ORDER BY rowid"), key=lambda row: row[0])
+    recount(db, Counter(word for _, rows in by_note for word in _spellable(row[1:] for row in rows)))
 
 
 def compact(db: Connection) -> None:

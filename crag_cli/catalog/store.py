@@ -111,9 +111,9 @@ def batch(db: sqlite3.Connection) -> Iterator[Batch]:
         fulltext.recount(db, changes.vocabulary)
 
 
-def clear(db: sqlite3.Connection) -> None:
-    """Forget everything but the vectors, which the same text would only give again."""
+def sweep(db: sqlite3.Connection) -> None:
+    """Drop the rows that belong to no file, which reading every note again leaves."""
     with transaction(db):
-        meta.put(db, "scanned", "")
-        for table in ("notes", "files", "chunks", "fulltext", "vocabulary"):
-            db.execute(f"DELETE FROM {table}")
+        db.execute("DELETE FROM notes WHERE path NOT IN (SELECT path FROM files)")
+        db.execute(f"DELETE FROM chunks WHERE id >> {chunks.ID_BITS} NOT IN (SELECT id FROM notes)")
+        fulltext.sweep(db)

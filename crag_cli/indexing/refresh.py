@@ -60,9 +60,10 @@ def index(space: Workspace, *, with_vectors: bool, rebuild: bool) -> IndexReport
     from crag_cli.indexing.listings import write_listings
 
     started = time.monotonic()
+    changes = sync(space, everything=rebuild)
     if rebuild:
-        store.clear(space.db)
-    changes = sync(space)
+        store.sweep(space.db)
+        changes.added, changes.updated = changes.added + changes.updated, []
     listed = write_listings(space, changes.scan)
     for task, problems in (("read", changes.missed), ("listings", listed.problems)):
         _retry_later(space, task, problems)

@@ -1,5 +1,6 @@
 """Bringing the catalog up to date with the disk."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
@@ -58,19 +59,22 @@ class _Read(NamedTuple):
     record: Record | None = None  # None when the bytes are the ones that the catalog has
 
 
-def sync(space: Workspace) -> Changes:
-    """Commits in batches, so an interrupted run keeps its work and the next one goes on from there."""
+def sync(space: Workspace, *, everything: bool = False) -> Changes:
+    """Commits in batches, so an interrupted run keeps its work and the next one goes on from there.
+
+    `everything` is read again in place, so that other processes never find a note missing.
+    """
     settings_changed = _note_settings(space)
     found = scan(space.root, Ignore(space.settings.notes.ignore))
     changes, digest = Changes(found, problems=list(found.problems)), found.digest()
     is_audited = bool(meta.get(space.db, "audited")) and (space.state_dir / "memory.db").exists()
-    if is_audited and digest == meta.get(space.db, "scanned"):
+    if is_audited and not everything and digest == meta.get(space.db, "scanned"):
         return changes
     known = files.stamps(space.db)
     is_new = not (is_audited and known)
-    stale = sorted(path for path, stamp in found.notes.items() if known.get(path) != stamp)
+    stale = sorted(path for path, stamp in found.notes.items() if everything or known.get(path) != stamp)
     done = 0
-    for reads in _batches(_parsed(space, _read_all(space, stale, changes))):
+    for reads in _batches(_parsed(space, _read_all(space, stale, changes, trusting=not everything))):
         _store(space, reads, changes)
         done += len(reads)
         space.progress("Reading notes", done, len(stale))
@@ -147,7 +151,7 @@ def _parsed(space: Workspace, reads: Iterator[_Read]) -> Iterator[_Read]:
             yield from (read._replace(data=None, record=by_path.get(read.path, read.record)) for read in piece)
 
 
-def _read_all(space: Workspace, paths: Iterable[str], changes: Changes, trusting: bool = True) -> Iterator[_Read]:
+def _read_all(space: Workspace, paths: Iterable[str], changes: Changes, *, trusting: bool) -> Iterator[_Read]:
     for path in paths:
         try:
             yield _read(space, path, changes.scan.notes[path], trusting)
@@ -192,6 +196,9 @@ def _store(space: Workspace, reads: list[_Read], changes: Changes) -> None:
 
 
 def _remove(space: Workspace, gone: list[str], changes: Changes) -> None:
+    if any(os.path.lexists(space.root / path) for path in gone):
+        # Another process may have written and stored it since the scan.
+        gone = list(filter(scan(space.root, Ignore(space.settings.notes.ignore)).is_gone, gone))
     gone = sorted(gone)
     _audit(space, [(path, "", 1) for path in gone], changes)
     for start in range(0, len(gone), _BATCH_FILES):

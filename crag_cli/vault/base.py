@@ -36,7 +36,7 @@ class Base:
         spend(self._space, cost)
 
 
-def operation(cost: Cost | None = None) -> Callable[[Method], Method]:
+def operation(cost: Cost | None = None, *, only_reads: bool = False) -> Callable[[Method], Method]:
     """One call at a time, paid for in energy, with failures explained and remembered, and refusals audited."""
 
     def wrap(method: Method) -> Method:
@@ -45,10 +45,11 @@ def operation(cost: Cost | None = None) -> Callable[[Method], Method]:
             space = vault._space
             with vault._lock, disk.explained(), db.explained(space.state_dir):
                 space.follow_disk()
+                guarded = space.reading if only_reads or cost in ("search", "read") else space.recovering
                 if cost:
-                    space.recovering(lambda: vault._spend(cost))
+                    guarded(lambda: vault._spend(cost))
                 try:
-                    return space.recovering(lambda: method(vault, *args, **kwargs))
+                    return guarded(lambda: method(vault, *args, **kwargs))
                 except RefusedError as refusal:
                     _audit_refusal(space, method.__name__, refusal)
                     raise

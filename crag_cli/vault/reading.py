@@ -32,7 +32,7 @@ class Reading(Base):
 
         return index(self._space, with_vectors=embed, rebuild=rebuild)
 
-    @operation()
+    @operation(only_reads=True)
     def search(
         self,
         query: str,
@@ -131,7 +131,7 @@ class Reading(Base):
 
         return note_links(self._space, note, self._catch_up().scan)
 
-    @operation()
+    @operation(only_reads=True)
     def status(self) -> Status:
         """Counts, and what is missing."""
         from crag_cli.health.status import status

@@ -197,7 +197,7 @@ class Writing(Base):
 
         return reject(self._space, review_id)
 
-    @operation()
+    @operation(only_reads=True)
     def audit(
         self,
         limit: int = 50,
@@ -214,7 +214,7 @@ class Writing(Base):
         self._catch_up()
         return audit_log(self._space, AuditFilters(by, action, path, since), limit)
 
-    @operation()
+    @operation(only_reads=True)
     def verify_audit(self) -> Verified:
         """Fails if an entry of the audit log was altered or removed."""
         from crag_cli.browsing.audit_log import verify

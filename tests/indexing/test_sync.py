@@ -1,6 +1,7 @@
 import os
 import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -201,3 +202,29 @@ def test_processes_that_open_a_new_vault_together_all_succeed(make, root, comman
     running = [subprocess.Popen([command, *job], cwd=root, stdout=subprocess.DEVNULL) for job in jobs]
     assert [process.wait() for process in running] == [0] * 6
     assert (vault.status().notes, len(vault.check().problems)) == (200, 1)
+
+
+def test_a_rebuild_never_leaves_a_note_out_and_drops_stray_rows(make, root, monkeypatch):
+    make({"a.md": "kiln"}, "listings.enabled = false").index()
+    paths = "SELECT path FROM notes"
+    with closing(sqlite3.connect(root / ".crag/index.db", isolation_level=None)) as db:
+        db.execute("INSERT INTO vocabulary VALUES ('stray', 3)")
+        db.execute("INSERT INTO fulltext (rowid, body) VALUES (1 << 40, 'stray')")
+        meanwhile, read = [], sync._read
+        monkeypatch.setattr(sync, "_read", lambda *given: meanwhile.extend(db.execute(paths)) or read(*given))
+        assert make().index(rebuild=True).added == 1 and ("a.md",) in meanwhile
+        assert db.execute("SELECT * FROM vocabulary").fetchall() == [("kiln", 1)]
+        assert db.execute("SELECT body FROM fulltext").fetchall() == [("kiln",)]
+
+
+def test_a_note_that_another_process_stores_after_the_scan_stays(make, monkeypatch):
+    vault, other, scan = make({"a.md": "kiln"}), make(), sync.scan
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(sync, "scan", scan)
+        seen = scan(*arguments)
+        other.move("a", "b.md")
+        return seen
+
+    monkeypatch.setattr(sync, "scan", overtaken)
+    assert [hit.path for hit in vault.search("kiln").hits] == ["b.md"]
