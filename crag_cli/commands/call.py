@@ -15,12 +15,13 @@ from crag_cli import Vault
 from crag_cli.commands import terminal
 from crag_cli.commands.arguments import TextCommand
 from crag_cli.commands.progress import ProgressBar
-from crag_cli.errors import RefusedError, UsageError
+from crag_cli.errors import CragError, RefusedError, UsageError
 from crag_cli.notes.encoding import NotTextError, decode
 
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., None])
 
+_MOST_INPUT = 100_000_000
 _COMMON = {
     "vault_path": (
         Annotated[
@@ -70,8 +71,11 @@ class Call(ExitStack):
         """Standard input for `-`, in whatever encoding it comes."""
         if typed != "-":
             return typed
+        data = sys.stdin.buffer.read(_MOST_INPUT + 1)
+        if len(data) > _MOST_INPUT:
+            raise CragError("too_large", f"Standard input is over {_MOST_INPUT // 10**6} MB.", "Give less at a time.")
         try:
-            return decode(sys.stdin.buffer.read()).text
+            return decode(data).text
         except NotTextError as error:
             raise UsageError(f"Standard input is not text: {error}.", "Pipe markdown to it.") from error
 

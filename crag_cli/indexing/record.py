@@ -16,6 +16,7 @@ from crag_cli.guard.schema import departures
 from crag_cli.notes.chunks import BLOB, Chunk, chunk_note
 from crag_cli.notes.encoding import NotTextError, decode
 from crag_cli.notes.fields import DATE_KEYS, Value, list_of, split_list, texts, timestamp, unlinked
+from crag_cli.notes.limits import TooLargeError
 from crag_cli.notes.markers import is_listing
 from crag_cli.notes.note import Note, parse
 from crag_cli.notes.problems import Flaw
@@ -31,9 +32,11 @@ _NOTEWORTHY_BLOB = 2000
 def read_record(path: str, data: bytes, modified: float, settings: Settings) -> Record:
     try:
         decoded = decode(data)
+        note = parse(path, decoded.text.replace("\0", " "))
     except NotTextError as error:
         return Record(path, digest_of(data), [Flaw(0, "unreadable", f"skipped: {error}, not markdown.")], None)
-    note = parse(path, decoded.text.replace("\0", " "))
+    except TooLargeError as error:
+        return Record(path, digest_of(data), [Flaw(0, "too_large", f"skipped: {error.cause}. Split it.")], None)
     if is_listing(path) and not note.source.text.strip():
         return Record(path, digest_of(data), [], None)
     rows = NoteRows(

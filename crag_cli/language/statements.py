@@ -1,6 +1,7 @@
 """A note as statements: fields, table rows, list items and sentences, each with its place in the text."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -62,15 +63,17 @@ def statements_of(note: Note) -> list[Statement]:
     """What the note says now: nothing from its Progress Log or its comments."""
     found = list(_header_statements(note))
     comments = comment_spans(note.prose)
-    sections = iter(note.outline)
-    section, upcoming = None, next(sections, None)
+
+    def is_comment(statement: Statement) -> bool:
+        begun = bisect_left(comments, (statement.end,))
+        return begun > 0 and statement.start < comments[begun - 1][1]
+
     header_end = note.source.line_at(note.header.end) if note.header else 0
     for block in note.blocks:
-        while upcoming and upcoming.line <= block.line:
-            section, upcoming = upcoming, next(sections, None)
+        section = note.section_at(block.line)
         if block.kind != "heading" and block.line > header_end and not (section and section.is_history):
             said = (replace(statement, block=block, section=section) for statement in _block_statements(note, block))
-            found += [s for s in said if s.kind == "block" or not any(a < s.end and s.start < b for a, b in comments)]
+            found += [s for s in said if s.kind == "block" or not is_comment(s)]
     return found
 
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from crag_cli.notes import limits
 from crag_cli.notes.source import LINE_BREAK
 
 Kind = Literal["heading", "paragraph", "item", "table", "code", "html", "rule"]
@@ -35,11 +36,19 @@ class Block(NamedTuple):
     text: str = ""  # of a heading
 
 
+class _Tokens(list[Token]):
+    """Deep nesting makes many blocks of few lines. A block takes about three tokens."""
+
+    def append(self, token: Token) -> None:
+        if len(self) > 3 * limits.MOST_PARTS:
+            raise limits.TooLargeError("blocks")
+        super().append(token)
+
+
 @cache
 def _parser() -> MarkdownIt:
     # Inline parsing gives no positions, so links and tags are found separately.
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
-    return parser.disable(["inline", "text_join"])
+    return MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
 
 
 def read_blocks(text: str, first_line: int = 1) -> list[Block]:
@@ -48,7 +57,8 @@ def read_blocks(text: str, first_line: int = 1) -> list[Block]:
 
 
 def _blocks(text: str, first_line: int, outdent: bool) -> Iterator[Block]:
-    tokens = _parser().parse(text)
+    tokens = _Tokens()
+    _parser().block.parse(LINE_BREAK.sub("\n", text).replace("\0", "\ufffd"), _parser(), {}, tokens)
     depth = quotes = 0
     for index, token in enumerate(tokens):
         if token.tag in ("ul", "ol"):

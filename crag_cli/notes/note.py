@@ -1,6 +1,7 @@
 """The one parser: a note's text to its header, blocks, outline, fields, links and tags."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from crag_cli.notes import markers
 from crag_cli.notes.blocks import Block, read_blocks
 from crag_cli.notes.fields import DATE_KEYS, FILING_KEYS, Field, inline_fields, list_of, texts, timestamp, values_of
 from crag_cli.notes.header import Header, read_header
+from crag_cli.notes.limits import require_modest
 from crag_cli.notes.links import Link, find_links, find_tags
 from crag_cli.notes.outline import Section, read_outline
 from crag_cli.notes.plain import OPAQUE, plain, shorten, without_comments
@@ -42,6 +44,11 @@ class Note:
     def value(self, *keys: str) -> str:
         """The first value that the note gives under any of these keys."""
         return next(iter(values_of(self.fields, *keys)), "")
+
+    def section_at(self, line: int) -> Section | None:
+        """The innermost one."""
+        count = bisect_right(self.outline, line, key=lambda section: section.line)
+        return self.outline[count - 1] if count else None
 
     @cached_property
     def title_heading(self) -> Section | None:
@@ -117,6 +124,7 @@ class Note:
 
 
 def parse(path: str, text: str) -> Note:
+    require_modest(text)
     source = Source(markers.hand_written(text) if markers.is_listing(path) else text)
     header = read_header(source)
     # A broken header is read as body, so that its text stays searchable. Its fence is no underline.

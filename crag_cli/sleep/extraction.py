@@ -14,6 +14,7 @@ from crag_cli.memory import confidences, facts, mentions
 from crag_cli.memory.facts import Claim
 from crag_cli.memory.mentions import Mention
 from crag_cli.notes.encoding import NotTextError, decode
+from crag_cli.notes.limits import TooLargeError
 from crag_cli.workspace import Workspace
 
 # Raise this when the same note would give other facts, so that every note is read again.
@@ -99,7 +100,7 @@ def read_note(
     try:
         data = (space.root / row.path).read_bytes()
         note = parse(row.path, decode(data).text.replace("\0", " "))
-    except (OSError, NotTextError):
+    except (OSError, NotTextError, TooLargeError):
         return None
     reading = NoteReading(note, row, relations, space.settings.graph, partial(confidences.get, space.memory, row.path))
     since = _changed_at(row) if was_read else row.date

@@ -64,9 +64,9 @@ def linkable(note: Note, words: str) -> tuple[int, int] | None:
     before, after = r"(?:(?<!\S)|(?<=[(\"“*_])(?<![\w\\\]].))", r"(?=[)\"”*_.,;:!?]*(?:['’]s)?(?!\S))"
     spelt = re.compile(before + r"[ \t-]".join(map(re.escape, words.split())) + after, re.IGNORECASE)
     taken = [*comment_spans(note.prose), *(found.span() for found in _NOT_PROSE.finditer(note.prose))]
-    history = [(section.line, section.end_line) for section in note.outline if section.is_history]
     for block in note.blocks:
-        if block.kind in ("paragraph", "item") and not any(first <= block.line <= last for first, last in history):
+        section = note.section_at(block.line)
+        if block.kind in ("paragraph", "item") and not (section and section.is_history):
             for found in spelt.finditer(note.prose, note.source.start(block.line), note.source.end(block.end_line)):
                 if not any(start < found.end() and found.start() < end for start, end in taken):
                     return found.span()

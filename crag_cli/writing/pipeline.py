@@ -148,12 +148,17 @@ def _written(
 
 
 def planned(space: Workspace, request: Request) -> Plan:
+    _require_within_limit(space, [given for given in vars(request).values() if isinstance(given, str)])
     plan = _PLANNERS[type(request)](space, request)
     stamp(space, plan)
-    limit = space.settings.notes.max_megabytes
-    if any(len(file.after or b"") > limit * 1_000_000 for file in plan.files):
-        raise CragError("too_large", f"The note would be over {limit} MB.", "Split it, or raise notes.max_megabytes.")
+    _require_within_limit(space, [file.after or b"" for file in plan.files])
     return plan
+
+
+def _require_within_limit(space: Workspace, contents: Sequence[str | bytes]) -> None:
+    limit = space.settings.notes.max_megabytes
+    if any(len(content) > limit * 1_000_000 for content in contents):
+        raise CragError("too_large", f"The note would be over {limit} MB.", "Split it, or raise notes.max_megabytes.")
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Finding the section that a write means, and putting text in one without disturbing the others."""
 
 import re
+from bisect import bisect_left, bisect_right
 
 from crag_cli.errors import CragError, UsageError
 from crag_cli.notes.note import Note, parse
@@ -47,10 +48,12 @@ def end_of_text(note: Note) -> int:
 def end_of_own_text(note: Note, section: Section | None) -> int:
     """The last line of a section before its first subsection; of the note before its first heading, for None."""
     first = section.line if section else 0
-    following = next((other.line for other in note.outline if other.line > first), note.source.line_count + 1)
+    above = bisect_right(note.outline, first, key=lambda other: other.line)
+    following = note.outline[above].line if above < len(note.outline) else note.source.line_count + 1
     last = last_written(note.source, 1, following - 1)
     # Link definitions are in no block, and stay at the end.
-    in_block = max((block.end_line for block in note.blocks if first <= block.line < following), default=last)
+    start, end = (bisect_left(note.blocks, line, key=lambda block: block.line) for line in (first, following))
+    in_block = max((block.end_line for block in note.blocks[start:end]), default=last)
     return last_written(note.source, 1, min(last, in_block))
 
 

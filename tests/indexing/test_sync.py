@@ -214,7 +214,7 @@ def test_a_rebuild_never_leaves_a_note_out_and_drops_stray_rows(make, root, monk
         monkeypatch.setattr(sync, "_read", lambda *given: meanwhile.extend(db.execute(paths)) or read(*given))
         assert make().index(rebuild=True).added == 1 and ("a.md",) in meanwhile
         assert db.execute("SELECT * FROM vocabulary").fetchall() == [("kiln", 1)]
-        assert db.execute("SELECT body FROM fulltext").fetchall() == [("kiln",)]
+        assert db.execute("SELECT * FROM fulltext('stray')").fetchall() == []
 
 
 def test_a_note_that_another_process_stores_after_the_scan_stays(make, monkeypatch):

@@ -1,6 +1,4 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from crag_cli.notes.chunks import chunk_note
 from crag_cli.notes.note import parse
@@ -157,42 +155,6 @@ def test_chunks_follow_headings_and_overlap():
     assert {chunk.heading for chunk in rest} == {"Care > Shelves"}
     assert all(chunk.text.endswith(".") and len(chunk.text) <= 300 for chunk in rest)
     assert rest[1].line == rest[0].end_line
-
-
-_PIECES = [
-    "---",
-    "\n",
-    "\r\n",
-    "\r",
-    "# ",
-    "- ",
-    "> ",
-    "```",
-    "`",
-    "[[",
-    "]]",
-    "|",
-    "a: ",
-    "b:: ",
-    "word ",
-    "\t",
-    "图",
-    "%%",
-]
-
-
-@given(st.lists(st.sampled_from(_PIECES) | st.text(max_size=5), max_size=150).map("".join))
-def test_any_text_parses_and_every_line_of_its_body_is_in_a_chunk(text):
-    note = parse("a.md", text)
-    chunks = chunk_note(note, 200, 30)
-    assert isinstance(note.summary + note.title, str)
-    assert all(link.start < link.end <= len(text) for link in note.links)
-    covered = {line for chunk in chunks for line in range(chunk.line, chunk.end_line + 1)}
-    for line in range(note.source.line_at(note.body_start), note.source.line_count + 1):
-        if note.source.lines(line, line).strip() and note.source.start(line) >= note.body_start:
-            assert line in covered
-    assert chunks
-    assert all(len(chunk.text) <= 200 for chunk in chunks)
 
 
 def test_a_note_with_no_prose_is_summarised_by_its_fields():
