@@ -90,11 +90,11 @@ def _checked(kind: Any, value: Any, key: str) -> Any:
     else:
         fits = type(value) is kind and value != ""
     if not fits:
-        raise _invalid(key, _describe(kind), value)
+        raise _invalid(key, describe(kind), value)
     return value
 
 
-def _describe(kind: Any) -> str:
+def describe(kind: Any) -> str:
     origin, arguments = get_origin(kind), get_args(kind)
     if kind == Blankable:
         return "text"

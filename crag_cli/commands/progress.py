@@ -7,7 +7,7 @@ import time
 from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
+    from rich.progress import Progress
 
 _BAR_AFTER_SECONDS = 0.3
 _LINE_EVERY_SECONDS = 15
@@ -18,7 +18,7 @@ class ProgressBar:
         self.is_quiet = False
         self._last_shown = time.monotonic()
         self._bar: Progress | None = None
-        self._tasks: dict[str, TaskID] = {}
+        self._step = ""
 
     def __call__(self, step: str, done: int, total: int) -> None:
         waited = time.monotonic() - self._last_shown
@@ -26,16 +26,17 @@ class ProgressBar:
             if waited > _LINE_EVERY_SECONDS and not self.is_quiet:
                 sys.stderr.write(f"{step}: {done:,} of {total:,}\n")
                 self._last_shown = time.monotonic()
-        elif step in self._tasks or (waited > _BAR_AFTER_SECONDS and done < total):
+        elif self._bar or (waited > _BAR_AFTER_SECONDS and done < total):
             bar = self._bar = self._bar or _start()
-            if step not in self._tasks:
-                self._tasks[step] = bar.add_task(step, total=total)
-            bar.update(self._tasks[step], completed=done, total=total)
+            if step != self._step:
+                bar.reset(bar.task_ids[0], description=step, total=total)
+                self._step = step
+            bar.update(bar.task_ids[0], completed=done, total=total)
 
     def close(self) -> None:
         if self._bar:
             self._bar.stop()
-        self._bar, self._tasks = None, {}
+        self._bar, self._step = None, ""
 
     def __enter__(self) -> Self:
         return self
@@ -50,5 +51,6 @@ def _start() -> Progress:
 
     columns = [progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()]
     bar = progress.Progress("{task.description}", *columns, console=Console(stderr=True), transient=True)
+    bar.add_task("")
     bar.start()
     return bar
