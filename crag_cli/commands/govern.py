@@ -131,11 +131,8 @@ def _review_lines(found: Reviews, is_owner: bool) -> Iterator[str]:
             yield from wrapped(f"Why: {reason}{'' if reason.endswith('?') else '.'}", "   ")
         yield from wrapped(f"It can't be done now: {one.obstacle}", "   ") if one.obstacle else []
         yield from diff_lines(one.diff, "   ")
-        yield from (
-            ["   It would change nothing now."]
-            if is_owner and not (one.diff or one.obstacle or one.action in ("purge", "lookup"))
-            else []
-        )
+        if is_owner and not (one.diff or one.obstacle or one.action in ("purge", "lookup")):
+            yield "   It would change nothing now."
         yield ""
     if not found.reviews:
         yield "Nothing is waiting."

@@ -122,7 +122,8 @@ def _about_lines(found: About) -> Iterator[str]:
     for first, *others in sources.values():
         yield from fact_lines(first)
         yield from [styled(f"    and in {counted(len(others), 'other place')}", "dim")] if others else []
-    yield from [] if found.facts else ["No facts."]
+    if not found.facts:
+        yield "No facts."
     lists = {
         "Links to": found.links_to,
         "Mentioned in": [f"{place.path}:{place.line}" for place in found.mentioned_in],

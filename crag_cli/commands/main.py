@@ -45,14 +45,14 @@ COMMANDS = {
     "sleep": "sleep",
     "graph": "graph",
     "connect": "agents",
-    "mcp": "agents",
-    "serve": "agents",
-    "token": "agents",
+    "mcp": "serve",
+    "serve": "serve",
+    "token": "serve",
     "hook": "agents",
-    "share": "beyond",
-    "pull": "beyond",
-    "backup": "beyond",
-    "restore": "beyond",
+    "share": "team",
+    "pull": "team",
+    "backup": "backup",
+    "restore": "backup",
 }
 _GROUPS = {"trust", "review", "graph", "token"}
 

@@ -38,16 +38,7 @@ def _lines(written: Written) -> Iterator[str]:
     for outcome in written.changes:
         yield from _outcome_lines(outcome, is_done=written.status not in ("queued", "dry_run"))
     if written.status == "dry_run":
-        yield from diff_lines(written.diff)
-        would = (
-            "It would wait for review." if written.needs_review else "" if written.files else "Nothing would change."
-        )
-        yield f"{styled('Dry run: nothing was written.', 'yellow')} {would}".rstrip()
-        yield from (
-            [styled(f"To write just this: --expect {written.hash[:12]}", "dim")]
-            if written.hash and written.files
-            else []
-        )
+        yield from _dry_run(written)
     elif written.status == "written":
         yield from _confirmation(written)
     elif written.status == "unchanged" and not written.review_ids:
@@ -59,15 +50,25 @@ def _lines(written: Written) -> Iterator[str]:
         yield f"{styled(waiting, 'yellow')} {held}".rstrip()
 
 
+def _dry_run(written: Written) -> Iterator[str]:
+    yield from diff_lines(written.diff)
+    said = styled("Dry run: nothing was written.", "yellow")
+    if written.needs_review:
+        yield f"{said} It would wait for review."
+    else:
+        yield said if written.files else f"{said} Nothing would change."
+    if written.hash and written.files and not written.vault:
+        yield styled(f"To write just this: --expect {written.hash[:12]}", "dim")
+
+
 def _there(written: Written) -> str:
     return f" --vault {shlex.quote(written.vault)}" if written.vault else ""
 
 
 def _confirmation(written: Written) -> Iterator[str]:
-    summary = (
-        written.summary if written.path in written.summary or not written.path else f"{written.path}: {written.summary}"
-    )
-    yield summary[0].upper() + summary[1:] + "." if not summary.startswith(written.path or "\0") else f"{summary}."
+    summary = written.summary if written.path in written.summary else f"{written.path}: {written.summary}"
+    begins_with_the_path = written.path and summary.startswith(written.path)
+    yield f"{summary}." if begins_with_the_path else f"{summary[0].upper()}{summary[1:]}."
     others = [file.path for file in written.files if file.path != written.path]
     if others:
         more = f" and {len(others) - _LISTED_FILES} more" if len(others) > _LISTED_FILES else ""

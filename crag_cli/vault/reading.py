@@ -56,15 +56,14 @@ class Reading(Base):
         `with_vaults` are searched too; for None, those in team.search.
         """
         from crag_cli.recall.filters import Filters
-        from crag_cli.recall.search import Request as Search
-        from crag_cli.recall.search import search
+        from crag_cli.recall.search import Request, search
 
         if record:
             self._spend("search")
         else:
             self._space.actor.require_owner("search off the record")
         filters = Filters(within, hemisphere, tags, type, status, where, since)
-        request = Search(query, limit, mode, filters, explain, record, circle)
+        request = Request(query, limit, mode, filters, explain, record, circle)
         given = [with_vaults] if isinstance(with_vaults, str | os.PathLike) else with_vaults
         if not (others := self._space.settings.team.search if given is None else [os.fspath(path) for path in given]):
             return search(self._space, request)
@@ -112,11 +111,11 @@ class Reading(Base):
         from crag_cli.browsing.show import show
         from crag_cli.waking.experience import record_opening
 
-        if vault not in (None, "."):
+        if vault is not None and vault != ".":
             from crag_cli.indexing.refresh import catch_up
             from crag_cli.visiting import visit
 
-            with visit(self._space, os.fspath(vault or "")) as (_, guest):
+            with visit(self._space, os.fspath(vault)) as (_, guest):
                 catch_up(guest)
                 return replace(show(guest, note, outline_only=outline), warnings=[])
         self._catch_up()
