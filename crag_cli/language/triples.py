@@ -121,7 +121,7 @@ def _predications(clause: Clause, relations: Relations, is_sentence: bool) -> It
     wording = keys[relation.start : relation.end] if relation else ()
     if relation and (relation.start == verb or keys[verb] == "has" or _needs_copula(wording)):
         yield from _of_a_known_relation(clause, verb, relation)
-    elif keys[verb] == "is" and (role := _ROLE.search(clause.text)) and keys[verb + 1 : verb + 2] == ("the",):
+    elif keys[verb] == "is" and (role := _ROLE.match(clause.text, clause.tokens[verb].start - 1)):
         holders = _objects(clause, keys.index("of", verb) + 1, any_words=False)
         yield from ((f"{role['role']} of", text, True, False) for text, is_name in holders if is_name)
     elif keys[verb] in ("is", "was") and keys[head] in ("a", "an"):

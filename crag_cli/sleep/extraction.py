@@ -18,7 +18,7 @@ from crag_cli.notes.limits import TooLargeError
 from crag_cli.workspace import Workspace
 
 # Raise this when the same note would give other facts, so that every note is read again.
-_RULES_VERSION = 1
+_RULES_VERSION = 2
 _BATCH = 100
 
 

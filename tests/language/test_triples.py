@@ -37,6 +37,8 @@ def facts(make):
         ("Ila lived in Quito from 2010 to 2015.", [("Ila", "lived_in", "Quito")]),
         ("Node.js depends on OpenSSL. iOS is next.", [("Node.js", "depends_on", "OpenSSL")]),
         ("Ila is the treasurer of Acme.", [("Ila", "treasurer_of", "Acme")]),
+        ("Ila (who is the head of Harbor) is the treasurer of Acme.", [("Ila", "treasurer_of", "Acme")]),
+        ("Ila (who is the head of Harbor) is the best. Bo lives in Oslo.", [("Bo", "lives_in", "Oslo")]),
         ("Ila's manager is Bo Lind.", [("Ila", "manager", "Bo Lind")]),
         ("Ila founded Acme in 2019.", [("Ila", "founded", "Acme")]),
         ("Dune is a long, well-known novel written by Frank.", [("Dune", "is_a", "long, well-known novel")]),
