@@ -82,6 +82,11 @@ def _link(space: Workspace, source: str, target: NoteRow, label: str) -> str:
     as_typed = links.resolve(db, space.scope, label, source)
     if as_typed.path == target.path and (not as_typed.by_alias or habits["title"] > habits["piped"]):
         return f"[[{label}]]"
-    is_unique = links.resolve(db, space.scope, stem(target.path), source).path == target.path
-    name = stem(target.path) if is_unique else without_extension(target.path)
-    return f"[[{label}|{name}]]" if links.is_label_first(db) else f"[[{name}|{label}]]"
+    return piped_link(space, source, target.path, label)
+
+
+def piped_link(space: Workspace, source: str, path: str, label: str) -> str:
+    """By the file's name, or by its path where the name would lead elsewhere."""
+    is_unique = links.resolve(space.db, space.scope, stem(path), source).path == path
+    name = stem(path) if is_unique else without_extension(path)
+    return f"[[{label}|{name}]]" if links.is_label_first(space.db) else f"[[{name}|{label}]]"

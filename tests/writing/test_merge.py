@@ -304,3 +304,26 @@ def test_merge_warns_of_a_statement_that_another_note_holds(make):
     written = make(PEOPLE).merge("ila", "Bo Lind owns the van.")
     assert written.status == "written"
     assert written.warnings == ['people/bo.md:5 says "Bo Lind owns the van." already.']
+
+
+def test_a_link_with_a_label_stays_within_its_cell(merged, write):
+    write({"ila.md": "# Ila Varga"})
+    head = "| Team | Lead |\n|---|---|\n"
+    assert merged(head + "| Kiln | [[Bo]] |", "| Kiln | Ila Varga |")[1] == head + r"| Kiln | [[ila\|Ila Varga]] |"
+
+
+def test_a_new_link_leads_to_the_note_with_that_title_and_not_to_its_namesake(merged, write):
+    write({"people/ila.md": "# Ila Varga", "ila.md": "# The cat"})
+    assert merged("Lead: [[Bo]]", "Lead: Ila Varga")[1] == "Lead: [[people/ila|Ila Varga]]"
+
+
+def test_a_list_of_mappings_is_never_flattened(merged, root):
+    note = "---\nlinks: [{name: x, url: y}]\n---\nText."
+    with pytest.raises(CragError, match="`links` can't be set"):
+        merged(note, "links: z")
+    assert (root / "a.md").read_text() == note
+
+
+@pytest.mark.parametrize("text", ["Actually, ...", "## Plans\n\nNext steps:"])
+def test_text_that_only_announces_something_is_added(merged, text):
+    assert merged("The kiln is hot.", text) == (["added"], f"The kiln is hot.\n\n{text}")

@@ -24,6 +24,7 @@ _WHEN = "|".join(sorted(lexicon.MONTHS | lexicon.DAYS | {"now", "this", "last", 
 _AS_OF = rf"(?:as of|as from|effective|starting)(?:,? (?:(?:{_WHEN})\b|Q?\d[\w/-]*))+"
 _OPENING = re.compile(rf"(?:{_AS_OF}|actually|from now on|now(?=,))[,:]?\s+", re.IGNORECASE)
 _CLOSING = re.compile(rf",? (?:{_AS_OF}|now|instead|from now on)(?=[.!]?$)", re.IGNORECASE)
+_REFERRING = frozenset(lexicon.PRONOUNS | {"its", "his", "her", "their"})
 _ALSO = re.compile(r"\b(?:also|another|as well|in addition)\b|\btoo[.!]?$", re.IGNORECASE)
 
 
@@ -56,12 +57,7 @@ def read_incoming(text: str) -> tuple[Note, list[Incoming]]:
     incoming, named = [], list[str]()
     for statement in statements:
         new = _incoming(given, statement, statement.line in lines)
-        refers_back = statement.kind == "sentence" and new.said.keys[0] in lexicon.PRONOUNS | {
-            "its",
-            "his",
-            "her",
-            "their",
-        }
+        refers_back = statement.kind == "sentence" and not _REFERRING.isdisjoint(new.said.keys[:1])
         more = new.announces_more or keys[fold(statement.key)] > 1
         incoming.append(replace(new, announces_more=more, named_before=tuple(named) if refers_back else ()))
         named += _referents(new.said) if statement.kind == "sentence" else []

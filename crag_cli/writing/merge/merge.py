@@ -12,14 +12,14 @@ from crag_cli.guard.hemispheres import place_of
 from crag_cli.language.relations import Relations
 from crag_cli.language.statements import Statement
 from crag_cli.language.tokens import keys_of
-from crag_cli.notes.header_edit import with_field
+from crag_cli.notes.header_edit import entry_named, with_field
 from crag_cli.notes.note import Note
 from crag_cli.notes.outline import Section, find_sections
-from crag_cli.notes.resolve import stem
 from crag_cli.notes.splice import spliced
 from crag_cli.notes.words import phrase
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import Draft, open_draft
+from crag_cli.writing.link import piped_link
 from crag_cli.writing.merge import confidence, log, place
 from crag_cli.writing.merge.elsewhere import Elsewhere
 from crag_cli.writing.merge.incoming import Incoming, read_incoming
@@ -72,6 +72,14 @@ def _require_said(draft: Draft, text: str) -> None:
         )
 
 
+def _require_flat(note: Note, key: str) -> None:
+    """A list is written anew from texts, which would flatten what is nested in it."""
+    entry = entry_named(note, key)
+    if entry and isinstance(entry.value, list) and not all(isinstance(item, str) for item in entry.value):
+        message = f"{note.path}: `{key}` can't be set without disturbing the rest of the header."
+        raise CragError("cannot_set", message, "Change it in an editor.")
+
+
 def summary_of(outcomes: list[Outcome]) -> str:
     counts = {
         kind: sum(o.outcome == kind for o in outcomes) for kind in ("updated", "added", "duplicate", "kept", "asked")
@@ -112,7 +120,7 @@ class Merger:
         return self._last_judge
 
     def _add_whole(self, passage: Passage) -> None:
-        statements = [new for new in passage.statements if not leads_in(new)]
+        statements = [new for new in passage.statements if not leads_in(new)] or passage.statements
         verdicts = [next(iter(self._judge.verdicts(new, None)), None) for new in statements]
         if all(verdict and verdict.bearing == "same" for verdict in verdicts):
             for new, verdict in zip(statements, filter(None, verdicts), strict=True):
@@ -191,6 +199,8 @@ class Merger:
                 ]
                 now = spliced(old.text, inside)
             else:
+                if verdict.bearing == "extends":
+                    _require_flat(draft.note, old.key)
                 draft.become(with_field(draft.note, old.key, verdict.header_value))
                 value = verdict.header_value
                 now = f"{old.key}: {value if isinstance(value, str) else ', '.join(value)}"
@@ -251,5 +261,4 @@ class Merger:
             return text
         if not (found.path and found.by_alias):
             return f"[[{text}]]"
-        sides = (text, stem(found.path)) if links.is_label_first(self._space.db) else (stem(found.path), text)
-        return f"[[{sides[0]}|{sides[1]}]]"
+        return piped_link(self._space, self._draft.path, found.path, text)

@@ -177,7 +177,7 @@ def compare_rows(old: Statement, new: Statement, rows: list[Statement], link: Li
     names = [_says(row.cell(0)) for row in rows if row.block == old.block and row.cells]
     if len(set(names)) < len(names):
         return Verdict("beside", old)
-    splices = tuple(_cell_splice(old, n, in_style_of(old.cell(n), new.cell(n), link)) for n in changed)
+    splices = tuple(_cell_splice(old, n, _in_cell(in_style_of(old.cell(n), new.cell(n), link))) for n in changed)
     before, after = (", ".join(row.cell(n) for n in changed) for row in (old, new))
     # In a ledger the first cell may be unique by chance, and then the second tells the entries apart.
     renamed = 1 in changed and len(shared) > 2 and _kind(old.cell(1)) not in ("quantity", "code")
