@@ -41,7 +41,7 @@ def test_the_readme_runs_and_shows_real_output(shell):
 
 def test_the_guide_runs(shell, tmp_path):
     said = shell("".join(blocks(DOCS / "guide.md", "sh")))
-    assert "+ **Phase:** rollout" in said and "salary-bands.md:" not in said.partition('"mcpServers"')[2]
+    assert "+ **Phase:** rollout" in said and said.partition('"mcpServers"')[2].count("salary-bands.md:") == 1
     assert "Harbor depends on Redis." in (tmp_path / "ferries/work/projects/harbor.md").read_text()
 
 

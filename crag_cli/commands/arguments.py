@@ -30,6 +30,13 @@ def common_options_last(argv: list[str], groups: Collection[str]) -> list[str]:
 class TextCommand(TyperCommand):
     """Takes `->` and `- a list item` as text, although they begin with a dash."""
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [re.sub(r"[{}]", "", piece) for piece in super().collect_usage_pieces(ctx)]
+
+    def get_short_help_str(self, limit: int = 45) -> str:
+        """The first sentence whole, however narrow the terminal."""
+        return super().get_short_help_str(200)
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         with_value = {name for option in self.params if not getattr(option, "is_flag", True) for name in option.opts}
         marked = [

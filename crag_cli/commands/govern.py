@@ -55,7 +55,7 @@ def request(
 
 @commands("review")
 def review(call: Call) -> None:
-    """List the writes, questions and suggestions that wait for you, as diffs.
+    """List the writes, questions and suggestions that wait for you.
 
     Example: crag review
     """

@@ -8,7 +8,7 @@ import typer
 from crag_cli import Vault
 from crag_cli.browsing.check import Check
 from crag_cli.commands.call import Call, Commands
-from crag_cli.commands.terminal import counted, say, styled, table, to_the_minute, wrapped
+from crag_cli.commands.terminal import counted, hanging, say, styled, table, to_the_minute, wrapped
 from crag_cli.commands.written import diff_lines, report
 from crag_cli.health.doctor import Diagnosis
 from crag_cli.health.status import Status
@@ -62,8 +62,7 @@ def doctor(call: Call) -> None:
 def _doctor_lines(found: Diagnosis) -> Iterator[str]:
     for one in found.checks:
         mark = styled(one.state.ljust(6), {"ok": "green", "note": "yellow", "fault": "red"}[one.state])
-        for number, line in enumerate(wrapped(one.detail, "", spare=20)):
-            yield f"{' ' * 18 if number else f'{mark} {one.name:11}'}  {line}"
+        yield hanging(f"{mark} {one.name:11}  ", one.detail)
         yield from (styled(line, "bold") for line in wrapped(one.fix or "", " " * 20))
 
 

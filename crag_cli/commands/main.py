@@ -1,10 +1,5 @@
 """The `crag` command: which commands there are, and the one place where errors end."""
 
-import gc
-import io
-import os
-import sys
-from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -12,7 +7,6 @@ import typer
 
 from crag_cli.commands import terminal
 from crag_cli.commands.arguments import common_options_last
-from crag_cli.disk import reason
 from crag_cli.errors import CragError, UsageError
 
 # Each command and its module, in the order of --help.
@@ -93,6 +87,8 @@ def build_app(only: str | None = None) -> typer.Typer:
 
 def main(argv: list[str]) -> int:
     arguments = common_options_last(argv, _GROUPS) or ["--help"]
+    if arguments[0] == "help":
+        arguments = [*arguments[1:], "--help"]
     command = arguments[0] if arguments[0] in COMMANDS else None
     code = _run(command, arguments, argv)
     # To Claude Code, 2 means "block the tool", and a hook that is broken must never say that.
@@ -104,8 +100,10 @@ def _run(command: str | None, arguments: list[str], argv: list[str]) -> int:
         root = typer.main.get_command(build_app(command))
         return int(root.main(arguments, "crag", standalone_mode=False) or 0)
     except typer.TyperException as error:
-        ask = f"crag {command} --help" if command else "crag --help"
-        return _fail(UsageError(error.format_message(), f"See `{ask}`."), argv)
+        message, asked = error.format_message(), getattr(getattr(error, "ctx", None), "command_path", None)
+        quoting = "Put text that has spaces in quotes. " if "extra argument" in message else ""
+        asked = asked or f"crag {command or ''}".strip()
+        return _fail(UsageError(message, f"{quoting}See `{asked} --help`."), argv)
     except CragError as error:
         return _fail(error, argv)
     except (KeyboardInterrupt, typer.Abort):
@@ -119,26 +117,3 @@ def _fail(error: CragError, argv: list[str]) -> int:
     else:
         terminal.complain(error.message, error.hint)
     return error.exit_code
-
-
-def run() -> None:
-    """The process, which is tuned here to start and end quickly. The Python API leaves its host's alone."""
-    gc.set_threshold(50_000)
-    if "sleep" not in sys.argv:  # starting numpy's threads costs a search more than they give
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.stdout = sys.stdout or io.StringIO()  # closed by the caller
-    sys.stderr = sys.stderr or io.StringIO()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
-    try:
-        code = main(sys.argv[1:])
-        sys.stdout.flush()
-    except OSError as error:
-        if not isinstance(error, BrokenPipeError):
-            terminal.complain(f"The output can't be written: {reason(error)}.", "")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 1
-    with suppress(OSError):
-        sys.stderr.flush()
-    os._exit(code)  # the vault is closed, and unloading the model would take a tenth of a search's time

@@ -12,7 +12,7 @@ import typer
 
 from crag_cli.agents import UNNAMED
 from crag_cli.commands.call import Call, Commands
-from crag_cli.commands.terminal import styled, table, to_the_minute
+from crag_cli.commands.terminal import styled, table, to_the_minute, warn
 
 if TYPE_CHECKING:
     from crag_cli.hosting.tokens import Tokens
@@ -34,7 +34,14 @@ def mcp(call: Call, read_only: ReadOnly = False) -> None:
 
     call.actor, call.conversation = call.actor or UNNAMED, call.conversation or os.urandom(8).hex()
     call.keep_quiet()
-    serve_stdio(call.vault, read_only=read_only)
+    if sys.stdin.isatty():
+        warn("This waits for an MCP client on standard input. `crag connect` sets one up, and Ctrl-C ends it.")
+    # A thread that reads standard input can't be interrupted, and a change that is cut short is finished later.
+    before = signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    try:
+        serve_stdio(call.vault, read_only=read_only)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @commands("serve")

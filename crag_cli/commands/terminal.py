@@ -16,6 +16,7 @@ _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "
 _MARKS = {name: chr(0xD800 + number) for number, name in enumerate(_CODES)}
 _RESET = "\ud8ff"
 _ESCAPES = {ord(_MARKS[name]): f"\x1b[{code}m" for name, code in _CODES.items()} | {ord(_RESET): "\x1b[0m"}
+_NARROWEST_CELL = 40
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -86,12 +87,26 @@ def wrapped(text: str, indent: str, spare: int = 0) -> Iterator[str]:
         yield indent + line
 
 
+def hanging(lead: str, text: str) -> str:
+    """The text after its lead, and what doesn't fit there in line with it below."""
+    return lead + f"\n{' ' * width(lead)}".join(wrapped(text, "", spare=width(lead)))
+
+
 def table(rows: Iterable[Sequence[str]], indent: str = "", *, clip: bool = False) -> Iterator[str]:
-    """Aligned columns. A cell much longer than its column's others pushes only its own row along."""
+    """A row at a time, its last cell clipped or wrapped. A cell much longer than others pushes only its row along."""
     cells = [[cell.replace("\n", " ") for cell in row] for row in rows]
     sizes = [sorted(map(width, column)) for column in zip(*cells, strict=True)]
     widths = [max(size for size in column if size <= column[len(column) * 3 // 4] + 12) for column in sizes]
     for row in cells:
-        padded = (cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True) if room or cell)
-        line = (indent + "  ".join(padded)).rstrip()
-        yield clipped(line, columns()) if clip else line
+        lead = indent + "".join(
+            cell + " " * (max(0, room - width(cell)) + 2)
+            for cell, room in zip(row[:-1], widths, strict=False)
+            if room or cell
+        )
+        line = (lead + row[-1]).rstrip()
+        if clip or width(line) <= columns():
+            yield clipped(line, columns())
+        elif columns() - width(lead) >= _NARROWEST_CELL:
+            yield hanging(lead, row[-1])
+        else:
+            yield f"{lead.rstrip()}\n{hanging(f'{indent}    ', row[-1])}"

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crag_cli.commands.call import Call, Commands
-from crag_cli.commands.terminal import styled
+from crag_cli.commands.terminal import hanging, styled
 from crag_cli.errors import UsageError
 
 if TYPE_CHECKING:
@@ -61,7 +61,8 @@ def watch(call: Call) -> None:
 def _happening_lines(one: Happening) -> Iterator[str]:
     kind = styled(one.kind.ljust(7), {"warning": "yellow", "removed": "red"}.get(one.kind, "green"))
     path = styled(one.path, "cyan") if one.path and (one.kind != "warning" or one.path not in one.detail) else ""
-    yield " ".join(filter(None, [styled(one.at[11:19], "dim"), kind, path, one.detail])).replace("\n", " ")
+    said = " ".join(filter(None, [path, one.detail])).replace("\n", " ")
+    yield hanging(f"{styled(one.at[11:19], 'dim')} {kind} ", said)
 
 
 @commands("schedule")

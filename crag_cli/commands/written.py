@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crag_cli.commands.call import Call
-from crag_cli.commands.terminal import counted, styled, wrapped
+from crag_cli.commands.terminal import counted, hanging, styled, wrapped
 
 if TYPE_CHECKING:
     from crag_cli.writing.plan import Outcome, Written
@@ -19,6 +19,7 @@ Expect = Annotated[str | None, typer.Option(metavar="HASH", help="Refuse unless 
 
 _WAITING = 3
 _LISTED_FILES = 10
+_WOULD = {"updated": "would update", "added": "would add", "kept": "would keep", "asked": "would ask"}
 _COLOURS = {"updated": "green", "added": "green", "duplicate": "dim", "kept": "yellow", "asked": "yellow"}
 
 
@@ -31,7 +32,8 @@ def report(call: Call, written: Written) -> None:
 def diff_lines(diff: str, indent: str = "") -> Iterator[str]:
     for line in diff.split("\n") if diff else []:
         style = "bold" if line.startswith(("--- ", "+++ ")) else {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
-        yield indent + (styled(line, style) if style else line)
+        for part in hanging(indent + line[:1], line[1:]).split("\n"):
+            yield styled(part, style) if style else part
 
 
 def _lines(written: Written) -> Iterator[str]:
@@ -47,7 +49,7 @@ def _lines(written: Written) -> Iterator[str]:
         numbers = ", ".join(map(str, written.review_ids))
         held = "Nothing is written yet. " if written.status == "queued" else ""
         waiting = f"Waiting for the owner in `crag review{_there(written)}`: number {numbers}."
-        yield f"{styled(waiting, 'yellow')} {held}".rstrip()
+        yield hanging("", f"{styled(waiting, 'yellow')} {held}".rstrip())
 
 
 def _dry_run(written: Written) -> Iterator[str]:
@@ -58,7 +60,7 @@ def _dry_run(written: Written) -> Iterator[str]:
     else:
         yield said if written.files else f"{said} Nothing would change."
     if written.hash and written.files and not written.vault:
-        yield styled(f"To write just this: --expect {written.hash[:12]}", "dim")
+        yield styled(f"With --expect {written.hash[:12]}, it writes only if the note is still the same.", "dim")
 
 
 def _there(written: Written) -> str:
@@ -68,7 +70,7 @@ def _there(written: Written) -> str:
 def _confirmation(written: Written) -> Iterator[str]:
     summary = written.summary if written.path in written.summary else f"{written.path}: {written.summary}"
     begins_with_the_path = written.path and summary.startswith(written.path)
-    yield f"{summary}." if begins_with_the_path else f"{summary[0].upper()}{summary[1:]}."
+    yield hanging("", f"{summary}." if begins_with_the_path else f"{summary[0].upper()}{summary[1:]}.")
     others = [file.path for file in written.files if file.path != written.path]
     if others:
         more = f" and {len(others) - _LISTED_FILES} more" if len(others) > _LISTED_FILES else ""
@@ -82,7 +84,7 @@ def _confirmation(written: Written) -> Iterator[str]:
 
 def _outcome_lines(outcome: Outcome, is_done: bool) -> Iterator[str]:
     place = (outcome.path or "") + (f":{outcome.line}" if outcome.line else "")
-    label = outcome.outcome if is_done or outcome.outcome == "duplicate" else f"would be {outcome.outcome}"
+    label = outcome.outcome if is_done else _WOULD.get(outcome.outcome, outcome.outcome)
     yield f"{styled(label.ljust(9), _COLOURS[outcome.outcome])} {styled(place, 'cyan')}"
     old, new = (" ".join((text or "").split()) for text in (outcome.old, outcome.new))
     if outcome.outcome == "duplicate":
@@ -90,6 +92,7 @@ def _outcome_lines(outcome: Outcome, is_done: bool) -> Iterator[str]:
         return
     marks = ("note: ", "new:  ") if outcome.outcome in ("kept", "asked") else ("- ", "+ ")
     for mark, text in zip(marks, (old, new), strict=True):
-        yield from wrapped(mark + text, "  ") if text else []
+        if text:
+            yield hanging(f"  {mark}", text)
     if outcome.outcome in ("kept", "asked"):
         yield from (styled(line, "dim") for line in wrapped(f"({outcome.reason})", "  "))

@@ -128,3 +128,30 @@ def test_an_interrupt_is_reported(crag, embedder, write):
     embedder.passages = interrupt
     run = crag("index", "--json")
     assert (run.code, run.json["error"]["code"]) == (130, "interrupted")
+
+
+def test_output_fits_80_columns(crag, write, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("NO_COLOR", "1")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    write({"work/projects/a-long-name-for-a-note.md": "The kiln is hosted on Atlas. " + "It is a long line. " * 9})
+    merge = ["merge", "a-long-name-for-a-note", "The kiln is hosted on " + "Big " * 5 + "Borealis."]
+    for command in (
+        [*merge, "--dry-run"],
+        merge,
+        ["undo"],
+        [*merge, "--as", "bo"],
+        ["review"],
+        ["history", "--diff"],
+        ["audit"],
+    ):
+        assert 30 < max(map(len, crag(*command).out.splitlines())) <= 80, command
+
+
+def test_help_is_offered_for_the_command_that_was_meant(crag):
+    assert (
+        "crag merge [OPTIONS] NOTE TEXT" in crag("help", "merge").out
+        and "..." not in crag("help").out.partition("Commands:")[2]
+    )
+    assert "`crag review approve --help`" in crag("review", "approve").err
+    assert "in quotes" in crag("merge", "a", "two", "words").err
