@@ -12,18 +12,27 @@ from crag_cli.agents.replies import as_error
 from crag_cli.errors import ThrottledError
 
 STATUS_PATH = "/v1/status"
-_STATUS_OF = {"unauthorized": 401, "refused": 403, "too_large": 413, "too_busy": 429}
-_STATUS_OF |= dict.fromkeys(("conflict", "exists"), 409) | dict.fromkeys(("throttled", "protective", "busy"), 503)
-_STATUS_OF |= dict.fromkeys(
-    ("internal", "database", "file_system", "config", "corrupt_memory", "unreadable_vault"), 500
-)
+_CODES = {
+    401: ["unauthorized"],
+    403: ["refused"],
+    409: ["conflict", "exists"],
+    413: ["too_large"],
+    429: ["too_busy"],
+    500: ["internal", "database", "file_system", "config", "corrupt_memory", "unreadable_vault"],
+    503: ["throttled", "protective", "busy"],
+}
+_STATUS_OF = {code: status for status, codes in _CODES.items() for code in codes}
 _RETRY_SECONDS = {429: 5, 503: 60}
 
 
 def refusal(error: CragError, status: int | None = None) -> JSONResponse:
     status = status or _STATUS_OF.get(error.code, 404 if error.code.startswith("no_such") else 400)
     wait = error.retry_after if isinstance(error, ThrottledError) else _RETRY_SECONDS.get(status)
-    headers = {"Retry-After": str(wait)} if wait else {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    headers = {}
+    if wait:
+        headers["Retry-After"] = str(wait)
+    elif status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
     return JSONResponse(as_error(error), status, headers)
 
 

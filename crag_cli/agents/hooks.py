@@ -40,11 +40,8 @@ def answer(given: str, event: str | None, vault_path: str | None, actor: str | N
     if name not in ("PreToolUse", "PostToolUse") or tool not in (*READING, *WRITING) or not isinstance(named, str):
         return None
     file = Path(os.path.realpath(cwd / os.path.expanduser(named.replace("\0", ""))))
-    if (
-        not (root := _root(vault_path, file))
-        or not file.is_relative_to(root)
-        or (name == "PostToolUse" and tool in READING)
-    ):
+    root = _root(vault_path, file)
+    if not root or not file.is_relative_to(root) or (name == "PostToolUse" and tool in READING):
         return None
     try:
         with opened(root) as vault:
@@ -81,12 +78,10 @@ def _briefing(vault: Vault, cwd: Path) -> str:
 def _ruled(vault: Vault, event: str, tool: str, path: str, arguments: Mapping[str, Any]) -> dict[str, Any] | None:
     if event == "PostToolUse":
         ruling = vault.after_write(path)
+    elif tool in READING:
+        ruling = vault.before_read(path, below=tool == "Grep" and _may_match_notes(arguments))
     else:
-        ruling = (
-            vault.before_read(path, below=tool == "Grep" and _may_match_notes(arguments))
-            if tool in READING
-            else vault.before_write(path, _replacements(tool, arguments))
-        )
+        ruling = vault.before_write(path, _replacements(tool, arguments))
     if ruling.refusal:
         return _output(event, permissionDecision="deny", permissionDecisionReason=ruling.refusal)
     return _output(event, additionalContext="\n".join(ruling.remarks)) if ruling.remarks else None

@@ -3,7 +3,7 @@
 import logging
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from threading import Event, Thread
@@ -54,9 +54,11 @@ def serve(vault: Vault, host: str, port: int, on_ready: Callable[[str], None], *
 def application(vault: Vault, *, read_only: bool) -> FastAPI:
     with vault.speaking_for(UNNAMED, ""):
         instructions = vault.guide()
-    mcp = mcp_server(
-        vault, lambda call: vault.speaking_for(*_scope_of(call.request)["crag"]), instructions, read_only=read_only
-    )
+
+    def caller(call: Any) -> AbstractContextManager[object]:
+        return vault.speaking_for(*call.request.scope["crag"])
+
+    mcp = mcp_server(vault, caller, instructions, read_only=read_only)
     # It keeps no session that one token could take over from another. A page that rebinds a name has no token.
     security = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     mcp_routes = mcp.streamable_http_app(stateless_http=True, json_response=True, transport_security=security).routes
@@ -72,10 +74,10 @@ def application(vault: Vault, *, read_only: bool) -> FastAPI:
     operations = offered(read_only=read_only)
     for name, kind in operations.items():
         is_optional = not any(field.is_required() for field in kind.model_fields.values())
-        for method, source in {
-            "POST": Body(default_factory=kind) if is_optional else Body(),
-            **({} if kind.writes else {"GET": Query()}),
-        }.items():
+        sources = {"POST": Body(default_factory=kind) if is_optional else Body()}
+        if not kind.writes:
+            sources["GET"] = Query()
+        for method, source in sources.items():
             route = _route(vault, kind, source)
             app.add_api_route(f"/v1/{name}", route, methods=[method], name=name, description=kind.__doc__)
 
@@ -90,10 +92,6 @@ def application(vault: Vault, *, read_only: bool) -> FastAPI:
         )
 
     return app
-
-
-def _scope_of(request: Any) -> Any:
-    return request.scope
 
 
 def _route(vault: Vault, kind: type[Operation], source: object) -> Callable[..., JSONResponse]:

@@ -17,6 +17,7 @@ Expect = Annotated[str | None, Field(description="The hash from `read`: refuse i
 Offset = Annotated[int, Field(ge=0, description="`next_offset` from a reply that was cut.")]
 _PAGE_CHARACTERS = 12_000
 _PAGE_ROWS = 60
+_REWORDED = {"json_invalid": "not valid JSON", "extra_forbidden": "no such argument"}
 
 
 class Operation(BaseModel):
@@ -86,18 +87,8 @@ class Search(Operation):
             hemisphere=self.hemisphere,
             since=self.since,
         )
-        unwanted = (
-            "query",
-            "hemisphere",
-            "category",
-            "end_line",
-            "confidence",
-            "evidence",
-            "kind",
-            "state",
-            "valid_from",
-        )
-        return {"hits": []} | compact(found, *unwanted)
+        of_facts = ("confidence", "evidence", "kind", "state", "valid_from")
+        return {"hits": []} | compact(found, "query", "hemisphere", "category", "end_line", *of_facts)
 
 
 class Read(Operation):
@@ -124,10 +115,8 @@ class Read(Operation):
         while len(as_text(page)) > _PAGE_CHARACTERS * 1.5:  # escapes can make it longer
             page = page[: len(page) // 2]
         line = shown.line + shown.text.count("\n", 0, self.offset)
-        reply = compact(shown, "outline", "fields", "summary", "tags", "aliases", "end_line") | {
-            "line": line,
-            "text": page,
-        }
+        reply = compact(shown, "outline", "fields", "summary", "tags", "aliases", "end_line")
+        reply |= {"line": line, "text": page}
         return reply | _onward(self.offset + len(page), len(shown.text), "characters")
 
 
@@ -278,10 +267,7 @@ def bad_arguments(errors: Sequence[Mapping[str, Any]], kind: type[Operation] | N
     faults = []
     for error in errors[:5]:
         name = next((part[:40] for part in reversed(error["loc"]) if isinstance(part, str)), "")
-        said = {"json_invalid": "not valid JSON", "extra_forbidden": "no such argument"}.get(
-            error["type"], error["msg"]
-        )
-        faults.append(f"`{name}`: {said}")
+        faults.append(f"`{name}`: {_REWORDED.get(error['type'], error['msg'])}")
     hint = f"It takes: {', '.join(kind.model_fields) or 'no arguments'}." if kind else ""
     return UsageError(f"Wrong arguments: {'; '.join(faults)}.", hint)
 

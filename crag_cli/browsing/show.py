@@ -55,6 +55,10 @@ def show(space: Workspace, typed: str, *, outline_only: bool) -> Shown:
     note = parse(row.path, decode(data).text)
     heading, first, last = _lines(note, part)
     text = note.source.lines(first, last)
+    circle = TERRITORY if outline_only else DEEP
+    if row.kind == "listing":
+        text = re.sub(r"(?m)^ +(?=\r?$)", "", text)  # the parser blanks the generated region with spaces
+        circle = MAP
     return Shown(
         path=row.path,
         title=row.title,
@@ -69,8 +73,8 @@ def show(space: Workspace, typed: str, *, outline_only: bool) -> Shown:
         line=first,
         end_line=last,
         outline=[Heading(s.heading, s.level, s.line, s.end_line) for s in note.outline if first <= s.line <= last],
-        text=None if outline_only else re.sub(r"(?m)^ +(?=\r?$)", "", text) if row.kind == "listing" else text,
-        warnings=track(space, MAP if row.kind == "listing" else TERRITORY if outline_only else DEEP, row.path),
+        text=None if outline_only else text,
+        warnings=track(space, circle, row.path),
     )
 
 

@@ -34,7 +34,8 @@ def add(db: Connection, note_id: int, names: list[str], chunks: Sequence[ChunkRo
     # The note's other names find its first chunk only.
     known = set(title.split())
     others = [word for word in phrase(" ".join(names[1:])).split() if word not in known]
-    rows[0] = (*rows[0][:2], " ".join([rows[0][2], *others]).strip(), rows[0][3])
+    first_id, _, heading, body = rows[0]
+    rows[0] = first_id, title, " ".join([heading, *others]).strip(), body
     db.executemany("INSERT INTO fulltext (rowid, title, heading, body) VALUES (?, ?, ?, ?)", rows)
     return _spellable(row[1:] for row in rows)
 

@@ -70,6 +70,11 @@ def matching(db: Connection, scope: Scope, phrases: Iterable[str]) -> list[Namin
     return [Naming(*row) for row in rows]
 
 
+def called(db: Connection, scope: Scope, phrases: Iterable[str]) -> list[Naming]:
+    """As `matching`, without tags."""
+    return [naming for naming in matching(db, scope, phrases) if naming.kind != "tag"]
+
+
 def with_first_name(db: Connection, scope: Scope, word: str) -> set[int]:
     """The people whose title begins with this word."""
     where, values = scope.where()

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
 from crag_cli.catalog.scope import HIDDEN, Scope
+from crag_cli.notes.resolve import folder_of
 from crag_cli.notes.words import fold
 
 Kind = Literal["note", "listing", "template", "conflict"]
@@ -66,7 +67,7 @@ class FieldRow(NamedTuple):
 
 
 def add(db: Connection, note: NoteRow, fields: Iterable[FieldRow], note_id: int | None) -> int:
-    values = [note_id, note.path.rpartition("/")[0], *note[:9], json.dumps(note.tags), *note[10:]]
+    values = [note_id, folder_of(note.path), *note[:9], json.dumps(note.tags), *note[10:]]
     added = db.execute(f"INSERT INTO notes (id, folder, {_COLUMNS}) VALUES ({', '.join('?' * 14)})", values)
     note_id = int(added.lastrowid or 0)
     db.executemany("INSERT INTO tags VALUES (?, ?)", [(fold(tag), note_id) for tag in note.tags])

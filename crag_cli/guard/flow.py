@@ -24,9 +24,8 @@ def flows(db: Connection, effect: Effect) -> list[Notice]:
         return []
     if before and before.place.hemisphere == "life":
         return [Notice(f"{before.note.path} leaves the life hemisphere, which is private", before.trust_level)]
-    return list(
-        dict.fromkeys([*_links(db, before, after), *copied_from_life(db, after.note, before.note if before else None)])
-    )
+    copied = copied_from_life(db, after.note, before.note if before else None)
+    return list(dict.fromkeys([*_links(db, before, after), *copied]))
 
 
 def leak_from(db: Connection, path: str, to: Place) -> list[Notice]:
@@ -64,11 +63,8 @@ def copied_from_life(db: Connection, after: Note, before: Note | None = None) ->
 
 def _runs(note: Note) -> set[str]:
     """As full-text phrases. A line gives its runs, and each of its sentences or values counts whole."""
-    header = (
-        [" ".join(map(str, [e.value] if isinstance(e.value, str) else e.value)) for e in note.header.entries]
-        if note.header
-        else []
-    )
+    entries = note.header.entries if note.header else []
+    header = [e.value if isinstance(e.value, str) else " ".join(map(str, e.value)) for e in entries]
     runs = set()
     for line in [*header, *LINE_BREAK.split(note.source.text[note.body_start :])]:
         said = words(line)
@@ -80,4 +76,5 @@ def _runs(note: Note) -> set[str]:
 
 def _is_telling(piece: list[str]) -> bool:
     """In a sentence of some length, one word fewer will do."""
-    return len(set(piece) - STOP_WORDS) >= _TELLING_WORDS - (len(piece) > _TELLING_WORDS + 1)
+    needed = _TELLING_WORDS - 1 if len(piece) > _TELLING_WORDS + 1 else _TELLING_WORDS
+    return len(set(piece) - STOP_WORDS) >= needed

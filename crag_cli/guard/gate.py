@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from crag_cli.catalog.scope import OWNER
-from crag_cli.guard.hemispheres import Place, place_of, place_of_folder, trust_level_of
+from crag_cli.guard.hemispheres import Place, in_kernel_folder, place_of, place_of_path, trust_level_of
 from crag_cli.memory.journal import FileChange
 from crag_cli.notes.encoding import decode
 from crag_cli.notes.fields import values_of
@@ -58,9 +58,6 @@ def effect_of(file: FileChange, settings: Settings) -> Effect:
 
 
 def reasons_to_review(effects: list[Effect], level: int, settings: Settings) -> list[Notice]:
-    """Nothing, for the owner."""
-    if level >= OWNER:
-        return []
     reasons = [Notice(f"writing takes trust level {_WRITE_LEVEL}")] if level < _WRITE_LEVEL else []
     for effect in effects:
         if effect.before and effect.before.trust_level > level:
@@ -73,14 +70,14 @@ def reasons_to_review(effects: list[Effect], level: int, settings: Settings) -> 
 def _reasons(effect: Effect, level: int, settings: Settings) -> Iterator[str]:
     before, after = effect.before, effect.after
     versions = [version for version in (before, after) if version]
-    if any(fold(v.note.path).startswith("kernel/") or v.place.hemisphere == "kernel" for v in versions):
+    if any(in_kernel_folder(v.note.path) or v.place.hemisphere == "kernel" for v in versions):
         yield "only the owner changes the kernel, which holds the trust levels"
     if not after:
         if level < _REMOVE_LEVEL:
             yield f"removing a note takes trust level {_REMOVE_LEVEL}"
         return
     # A new note is compared with what its folder would give it.
-    place = before.place if before else place_of_folder(after.note.path.rpartition("/")[0], settings.hemispheres)
+    place = before.place if before else place_of_path(after.note.path, settings.hemispheres)
     was_level = before.trust_level if before else place.trust_level
     if after.trust_level != was_level or (before and _claims(before, "trust_level") != _claims(after, "trust_level")):
         yield "only the owner changes a note's trust_level"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from crag_cli.catalog.scope import OWNER
 from crag_cli.notes.fields import unlinked, values_of
+from crag_cli.notes.resolve import folder_of
 from crag_cli.notes.words import fold
 from crag_cli.settings import HEMISPHERES
 
@@ -36,9 +37,18 @@ def place_of_folder(folder: str, mapped: Mapping[str, str]) -> Place:
     return Place(None, None)
 
 
+def place_of_path(path: str, mapped: Mapping[str, str]) -> Place:
+    return place_of_folder(folder_of(path), mapped)
+
+
+def in_kernel_folder(path: str) -> bool:
+    """Whatever the settings map that folder to."""
+    return fold(path).startswith("kernel/")
+
+
 def place_of(note: Note, mapped: Mapping[str, str]) -> Place:
     """The path decides, then the header. `hemisphere: life` always holds."""
-    by_path = place_of_folder(note.path.rpartition("/")[0], mapped)
+    by_path = place_of_path(note.path, mapped)
     claimed = [fold(unlinked(value)) for value in values_of(note.fields, "hemisphere")]
     if "life" in claimed or re.search(r"hemisphere\W+life\b", _broken_header(note), re.IGNORECASE):
         hemisphere: str | None = "life"

@@ -28,8 +28,7 @@ def record_sightings(db: Connection, root: Path, at: str, sightings: Iterable[Si
             after = _digest_now(root, path) if auditing or markers.is_listing(path) else digest
             if after != before:
                 known.put(db, path, after)
-                action = "removed" if not after else "changed" if before else "created"
-                events.append(audit.Event(None, action, "outside", path, before, after))
+                events.append(audit.Event(None, _action(before, after), "outside", path, before, after))
         if auditing and events:
             audit.append(db, at, events)
 
@@ -50,6 +49,12 @@ def audited_digest(path: str, data: bytes | None) -> str:
         data = markers.hand_written(data.replace(b"\0", b"").decode("latin-1")).strip().encode("latin-1") or None
         data = data and b" ".join(data.split())
     return "" if data is None else digest_of(data)
+
+
+def _action(before: str, after: str) -> str:
+    if not after:
+        return "removed"
+    return "changed" if before else "created"
 
 
 def _digest_now(root: Path, path: str) -> str:

@@ -15,7 +15,7 @@ from crag_cli.indexing.scan import Ignore
 from crag_cli.memory import audit, conversations, journal, known
 from crag_cli.memory.journal import Change, FileChange
 from crag_cli.notes.markers import is_listing
-from crag_cli.notes.resolve import is_note
+from crag_cli.notes.resolve import folder_of, is_note
 from crag_cli.notes.words import fold
 from crag_cli.waking.circles import DEEP, MAP, track
 from crag_cli.waking.experience import record_opening
@@ -39,9 +39,8 @@ def before_read(space: Workspace, path: str, *, below: bool) -> Ruling:
     """`below` is for a tool that reads all the notes under a folder."""
     _require_visible(space, path)
     everything = Scope(OWNER, folder="" if path == "." else path)
-    if below and notes.count(space.db, everything) > notes.count(
-        space.db, everything._replace(clearance=space.scope.clearance)
-    ):
+    readable = everything._replace(clearance=space.scope.clearance)
+    if below and notes.count(space.db, everything) > notes.count(space.db, readable):
         return Ruling(
             "This would read notes beyond the agent's trust level. Use crag's search, or a narrower path or glob."
         )
@@ -84,7 +83,7 @@ def after_write(space: Workspace, path: str) -> Ruling:
 
     with write_lock(space), transaction(space.memory):
         intent, after = conversations.take_intent(space.memory, space.actor.key, path), _bytes(space, path)
-        was = (digest_of(intent[0]) if intent[0] is not None else "") if intent else known.hash_of(space.memory, path)
+        was = _hash(intent[0]) if intent else known.hash_of(space.memory, path)
         if after is None or was == digest_of(after):
             return Ruling()
         known.put(space.memory, path, digest_of(after))
@@ -117,7 +116,7 @@ def _require_visible(space: Workspace, path: str) -> None:
     """A note goes by its own level, and anything else by its folder's."""
     catch_up(space)
     file = space.root / path
-    folder = path if file.is_dir() else path.rpartition("/")[0]
+    folder = path if file.is_dir() else folder_of(path)
     if row := notes.at(space.db, Scope(OWNER), path):
         level = row.trust_level
     elif (
@@ -130,6 +129,10 @@ def _require_visible(space: Workspace, path: str) -> None:
         level = place_of_folder(folder, space.settings.hemispheres).trust_level
     if level > space.scope.clearance:
         raise RefusedError(f"{path} is beyond this agent's trust level.", "Ask the owner if you need it.")
+
+
+def _hash(data: bytes | None) -> str:
+    return "" if data is None else digest_of(data)
 
 
 def _bytes(space: Workspace, path: str) -> bytes | None:

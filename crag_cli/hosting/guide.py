@@ -14,10 +14,8 @@ def guide(space: Workspace) -> str:
     file = space.root / GUIDE
     try:
         note = parse(GUIDE, decode(file.read_bytes()).text)
-        if (
-            trust_level_of(note, place_of(note, space.settings.hemispheres)) <= space.scope.clearance
-            and not file.is_symlink()
-        ):
+        level = trust_level_of(note, place_of(note, space.settings.hemispheres))
+        if level <= space.scope.clearance and not file.is_symlink():
             return note.source.text[note.body_start :].strip()[:_LONGEST]
     except (OSError, NotTextError):
         pass

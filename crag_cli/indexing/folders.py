@@ -9,8 +9,8 @@ from sqlite3 import Connection
 from crag_cli.catalog import links, notes
 from crag_cli.catalog.notes import NoteRow
 from crag_cli.catalog.scope import Scope
-from crag_cli.notes.markers import LISTING
-from crag_cli.notes.resolve import stem
+from crag_cli.notes.markers import listing_of
+from crag_cli.notes.resolve import folder_of, stem
 from crag_cli.notes.words import fold
 
 _OVERVIEW_ITEMS = 30
@@ -42,11 +42,11 @@ class Folders:
         self.totals = notes.folders(db, scope)
         self._children: dict[str, list[str]] = {}
         for folder in sorted(filter(None, self.totals), key=natural):
-            self._children.setdefault(folder.rpartition("/")[0], []).append(folder)
+            self._children.setdefault(folder_of(folder), []).append(folder)
 
     def summary(self, folder: str) -> str:
         """The opening of what a person wrote in the folder's listing."""
-        narrative = notes.at(self._db, self._scope, f"{folder}/{LISTING}".lstrip("/"))
+        narrative = notes.at(self._db, self._scope, listing_of(folder))
         return narrative.summary if narrative else ""
 
     def subfolders(self, folder: str) -> list[Subfolder]:

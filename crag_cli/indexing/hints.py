@@ -56,7 +56,8 @@ class Hints(events.FileSystemEventHandler):
             return
         for named in filter(None, (event.src_path, event.dest_path)):
             path = Path(os.path.relpath(os.fsdecode(named), self._space.root)).as_posix()
-            is_read = (event.is_directory or is_note(path)) and not self._ignore.covers(path + "/" * event.is_directory)
+            is_ignored = self._ignore.covers(f"{path}/" if event.is_directory else path)
+            is_read = (event.is_directory or is_note(path)) and not is_ignored
             if is_read or path == CONFIG_FILE:
                 self._add(path)
 
@@ -77,7 +78,8 @@ class Hints(events.FileSystemEventHandler):
 
     def _add(self, path: str) -> None:
         self._last = time.monotonic()
-        self._first = self._first if self._paths else self._last
+        if not self._paths:
+            self._first = self._last
         self._paths.add(path)
         self.arrived.set()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crag_cli.catalog import meta
 from crag_cli.catalog.scope import OWNER, Scope
-from crag_cli.disk import reason, replace_file
+from crag_cli.disk import reason, replace_file, swap_file
 from crag_cli.guard.hemispheres import place_of_folder
 from crag_cli.indexing.folders import Folders
 from crag_cli.indexing.listing_text import listing_text
@@ -14,6 +14,7 @@ from crag_cli.indexing.scan import Ignore, Scan
 from crag_cli.notes import markers
 from crag_cli.notes.encoding import NotTextError, decode
 from crag_cli.notes.problems import Problem
+from crag_cli.notes.resolve import folder_of
 from crag_cli.notes.source import Source
 from crag_cli.workspace import Workspace
 
@@ -35,10 +36,11 @@ def write_listings(space: Workspace, found: Scan, changed: Iterable[str] | None 
         return listed
     # Anyone can open a file, so a listing shows only what its own folder's trust level may read.
     views = {level: Folders(space.db, Scope(level)) for level in (1, 2, OWNER)}
-    existing = {path.rpartition("/")[0] for path in found.notes if markers.is_listing(path)}
+    existing = {folder_of(path) for path in found.notes if markers.is_listing(path)}
     ignore = Ignore(space.settings.notes.ignore)
-    for folder in sorted(existing | views[OWNER].totals.keys() if changed is None else _folders_above(changed)):
-        path = f"{folder}/{markers.LISTING}".lstrip("/")
+    folders = existing | views[OWNER].totals.keys() if changed is None else _folders_above(changed)
+    for folder in sorted(folders):
+        path = markers.listing_of(folder)
         if ignore.covers(path) or not (path in found.notes or found.is_gone(path)):
             continue
         has_notes = folder in views[OWNER].totals
@@ -78,10 +80,7 @@ def _update(file: Path, region: str, has_notes: bool) -> bool:
     if not has_notes and not markers.hand_written(decode(before).text).strip():
         file.unlink()
         return True
-    if after == before or file.read_bytes() != before:
-        return False
-    replace_file(file, after)
-    return True
+    return after != before and swap_file(file, before, after)
 
 
 def _with_region(data: bytes, region: str) -> bytes:
@@ -97,5 +96,6 @@ def _with_region(data: bytes, region: str) -> bytes:
     region = region.replace("\n", newline).encode(decoded.codec, "xmlcharrefreplace").decode(decoded.codec)
     if span:
         return decoded.encode(text[: span[0]] + region + text[span[1] :])
-    gap = "" if not text else newline if text.endswith(("\n", "\r")) else newline * 2
-    return decoded.encode(text + gap + region + newline)
+    if text:
+        text += newline if text.endswith(("\n", "\r")) else newline * 2
+    return decoded.encode(text + region + newline)

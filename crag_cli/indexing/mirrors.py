@@ -40,7 +40,7 @@ def backlog(space: Workspace) -> int:
 
 
 def behind(space: Workspace, mirror: Mirror) -> int:
-    if mirror.stream == "semantic" and not vectors.any_stored(space.db):
+    if _has_nothing_to_hold(space, mirror):
         return 0
     if outbox.standing(space.db, mirror.identity) != (_form(space, mirror), False):
         return max(1, notes.count(space.db, Scope(OWNER)))
@@ -77,8 +77,7 @@ def fill(space: Workspace, mirror: Mirror, *, thoroughly: bool = False, patient:
     """An entry leaves the outbox only when the mirror has confirmed it. `thoroughly` compares every document."""
     import filelock
 
-    has_nothing_to_hold = mirror.stream == "semantic" and not vectors.any_stored(space.db)
-    if has_nothing_to_hold or not (thoroughly or behind(space, mirror)):
+    if _has_nothing_to_hold(space, mirror) or not (thoroughly or behind(space, mirror)):
         return 0
     try:
         with filelock.FileLock(space.state_dir / f"{mirror.stream}.lock", timeout=_LOCK_SECONDS if patient else 0.5):
@@ -90,6 +89,10 @@ def fill(space: Workspace, mirror: Mirror, *, thoroughly: bool = False, patient:
             return _drain(space, mirror)
     except filelock.Timeout:
         raise MirrorError(f"Another process is filling {mirror.title}.", "It is used again when that ends.") from None
+
+
+def _has_nothing_to_hold(space: Workspace, mirror: Mirror) -> bool:
+    return mirror.stream == "semantic" and not vectors.any_stored(space.db)
 
 
 def _form(space: Workspace, mirror: Mirror) -> str:
@@ -104,7 +107,9 @@ def _documents(space: Workspace, mirror: Mirror, path: str) -> list[Document]:
 def _compare(space: Workspace, mirror: Mirror, form: str) -> None:
     held, differing = mirror.versions(), []
     for path in notes.paths(space.db, Scope(OWNER)).values():
-        if [one for one in _documents(space, mirror, path) if held.pop(one.id, None) != one.version]:
+        # A list, since every document must be taken out of `held`: what is left there is removed.
+        matches = [held.pop(one.id, None) == one.version for one in _documents(space, mirror, path)]
+        if not all(matches):
             differing.append(path)
     if held:
         mirror.remove(list(held))

@@ -238,4 +238,5 @@ def _tolerating_damage(space: Workspace, changes: Changes) -> Iterator[None]:
         problem = Problem(
             str(space.state_dir / "memory.db"), 0, "memory", "can't be used, so outside edits go unaudited."
         )
-        changes.problems += [problem] if problem not in changes.problems else []
+        if problem not in changes.problems:
+            changes.problems.append(problem)

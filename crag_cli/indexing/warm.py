@@ -2,6 +2,8 @@
 
 import time
 from contextlib import suppress
+from sqlite3 import Connection
+from typing import NamedTuple
 
 from crag_cli.indexing.hints import Hints
 from crag_cli.indexing.refresh import catch_up, stale_warnings
@@ -11,20 +13,27 @@ from crag_cli.workspace import Workspace
 _FRESH_SECONDS = 1.0
 
 
+class _Pass(NamedTuple):
+    fresh_until: float
+    db: Connection
+    changes: Changes
+
+
 class Warm:
     def __init__(self, space: Workspace) -> None:
         self._space, self._hints = space, Hints(space)
-        self._last: tuple[float, object, Changes] | None = None
+        self._last: _Pass | None = None
         with suppress(OSError):
             self._hints.listen()
 
     def recent_warnings(self) -> list[str]:
         has_events = self._hints.take()
-        if has_events or not self._last or self._last[0] < time.monotonic() or self._last[1] is not self._space.db:
-            self._last = None
+        last = self._last
+        if has_events or not last or last.fresh_until < time.monotonic() or last.db is not self._space.db:
+            self._last = None  # so that a catch-up that fails is tried again
             changes = catch_up(self._space)
-            self._last = time.monotonic() + _FRESH_SECONDS, self._space.db, changes
-        return stale_warnings(self._space, self._last[2])
+            last = self._last = _Pass(time.monotonic() + _FRESH_SECONDS, self._space.db, changes)
+        return stale_warnings(self._space, last.changes)
 
     def close(self) -> None:
         self._hints.close()

@@ -38,7 +38,7 @@ def inline_fields(source: Source, prose: str, body_start: int) -> list[Field]:
     position = body_start
     for match in _LINE_FIELD.finditer(prose, body_start):
         line = source.line_at(match.start())
-        opens_note = not prose[position : match.start()].strip() if position >= 0 else False
+        opens_note = position >= 0 and not prose[position : match.start()].strip()
         position = source.end(line) if opens_note else -1
         fields.append(Field(match[1], source.text[match.end() : source.end(line)].strip(), line, opens_note))
     for match in _BRACKETED_FIELD.finditer(prose, body_start):

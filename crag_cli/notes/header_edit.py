@@ -43,9 +43,8 @@ def with_field(note: Note, key: str, value: NewValue) -> str:
 
 def entry_named(note: Note, key: str) -> Entry | None:
     entries = note.header.entries if note.header else []
-    return next((e for e in entries if e.key == key), None) or next(
-        (e for e in entries if fold(e.key) == fold(key)), None
-    )
+    alike = [entry for entry in entries if fold(entry.key) == fold(key)]
+    return min(alike, key=lambda entry: entry.key != key, default=None)
 
 
 def _property(note: Note, key: str, value: NewValue, line: int | None, last: int) -> list[Splice]:

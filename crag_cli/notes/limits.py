@@ -13,6 +13,8 @@ class TooLargeError(CragError):
 
 
 def require_modest(text: str) -> None:
-    for parts, signs in _PARTS.items() if len(text) > MOST_PARTS else ():
+    if len(text) <= MOST_PARTS:
+        return
+    for parts, signs in _PARTS.items():
         if max(map(text.count, signs)) > MOST_PARTS:
             raise TooLargeError(parts)

@@ -19,6 +19,10 @@ def is_listing(path: str) -> bool:
     return path.rpartition("/")[2] == LISTING
 
 
+def listing_of(folder: str) -> str:
+    return f"{folder}/{LISTING}".lstrip("/")
+
+
 def generated_region(text: str) -> tuple[int, int] | None:
     """Where the markers and all between them are."""
     found = list(_MARKER.finditer(text))

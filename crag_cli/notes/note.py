@@ -13,7 +13,7 @@ from crag_cli.notes.limits import require_modest
 from crag_cli.notes.links import Link, find_links, find_tags
 from crag_cli.notes.outline import Section, read_outline
 from crag_cli.notes.plain import OPAQUE, plain, shorten, without_comments
-from crag_cli.notes.resolve import stem
+from crag_cli.notes.resolve import folder_of, stem
 from crag_cli.notes.source import Source, blank
 from crag_cli.notes.words import fold
 
@@ -68,7 +68,7 @@ class Note:
     @property
     def title(self) -> str:
         if markers.is_listing(self.path):
-            return self.written_title or stem(self.path.rpartition("/")[0]) or stem(self.path)
+            return self.written_title or stem(folder_of(self.path)) or stem(self.path)
         return self.written_title or stem(self.path)
 
     @cached_property

@@ -40,6 +40,10 @@ def without_extension(path: str) -> str:
     return path[:-3] if is_note(path) else path
 
 
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
 def stem(path: str) -> str:
     return without_extension(path.rpartition("/")[2])
 

@@ -42,7 +42,8 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return _PLAIN_WORD.findall(text.lower())
     bare = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", searchable(text).lower()))
-    return re.findall(f"[{_UNSPACED}]|" * _may_be_unspaced(bare) + f"{_LETTER}+", unicodedata.normalize("NFC", bare))
+    word = f"[{_UNSPACED}]|{_LETTER}+" if _may_be_unspaced(bare) else f"{_LETTER}+"
+    return re.findall(word, unicodedata.normalize("NFC", bare))
 
 
 def phrase(text: str) -> str:

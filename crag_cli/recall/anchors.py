@@ -19,7 +19,7 @@ def anchors(db: Connection, scope: Scope, terms: Terms, scores: Mapping[int, flo
     capitalised = {
         word for typed in re.findall(r"\w+", terms.query.text) if not typed[0].islower() for word in words(typed)
     }
-    found = [naming for naming in names.matching(db, scope, runs) if naming.kind != "tag"]
+    found = names.called(db, scope, runs)
     found.sort(key=lambda naming: (-len(naming.phrase), naming.kind == "short", -scores.get(naming.note_id, 0)))
     anchored: dict[int, set[str]] = {}
     taken: set[int] = set()

@@ -65,7 +65,7 @@ class Bridges:
             for c in claims
             if c.object_is_name and not c.retired_at and asked & content_stems(words(c.predicate))
         ]
-        return {naming.note_id for naming in names.matching(self._space.db, self._scope, keys) if naming.kind != "tag"}
+        return {naming.note_id for naming in names.called(self._space.db, self._scope, keys)}
 
     def still_stands(self, bridge: Bridge, start: int) -> bool:
         """Mentions are as old as the last sleep, and either note may have dropped the name since."""
@@ -76,23 +76,23 @@ class Bridges:
     def _by_links(self, note_id: int) -> Iterator[Bridge]:
         db = self._space.db
         found = links.around(db, self._scope, note_id)
+        if len(found) > 50 * _USUAL_DEGREE:
+            return
         degrees = {out: len({other for other, _, goes_out in found if goes_out == out}) for out in (True, False)}
-        for other, line, goes_out in found if len(found) <= 50 * _USUAL_DEGREE else []:
+        for other, line, goes_out in found:
             kind: Kind = "links" if goes_out else "linked"
             popularity = links.in_degree(db, self._scope, other) if goes_out else degrees[False]
             spread = min(1, _USUAL_DEGREE / degrees[bool(goes_out)]) ** 0.5
-            yield Bridge(
-                other, kind, "", "", line if goes_out else 0, _CERTAINTY[kind] * spread * self._rarity(popularity)
-            )
+            strength = _CERTAINTY[kind] * spread * self._rarity(popularity)
+            yield Bridge(other, kind, key="", name="", line=line if goes_out else 0, strength=strength)
 
     def _by_names(self, row: NoteRow) -> Iterator[Bridge]:
         db = self._space.db
         own = {naming.phrase for naming in names.of_note(db, row.path)}
         said = {m.key: m for m in mentions.in_note(self._space.memory, row.path) if m.key not in own}
         titled: dict[str, set[int]] = {}
-        for naming in names.matching(db, self._scope, said):
-            if naming.kind != "tag":
-                titled.setdefault(naming.phrase, set()).add(naming.note_id)
+        for naming in names.called(db, self._scope, said):
+            titled.setdefault(naming.phrase, set()).add(naming.note_id)
         for key, mention in said.items():
             holders = self._holders(key)
             for other in titled.get(key, ()):

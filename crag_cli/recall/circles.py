@@ -7,8 +7,9 @@ from crag_cli.catalog import chunks, notes
 from crag_cli.catalog.scope import Scope
 from crag_cli.graph.summaries import best_summary, summary_of
 from crag_cli.memory import topics
-from crag_cli.notes.markers import LISTING
+from crag_cli.notes.markers import listing_of
 from crag_cli.notes.plain import shorten
+from crag_cli.notes.resolve import folder_of
 from crag_cli.recall.results import Group, Hit
 from crag_cli.workspace import Workspace
 
@@ -21,7 +22,7 @@ def groups(space: Workspace, scope: Scope, hits: list[Hit], *, has_slept: bool, 
     """The folders and clusters that hold these hits, best first. `widest` takes the top of the summary tree."""
     scores: dict[str | int, list[float]] = defaultdict(list)
     for hit in hits:
-        scores[hit.path.rpartition("/")[0]].append(hit.score)
+        scores[folder_of(hit.path)].append(hit.score)
         if has_slept and (topic := _topic(space, hit.path, widest)):
             scores[topic.id].append(hit.score)
     # A group's best note counts most, so that a large one doesn't win by size.
@@ -36,11 +37,20 @@ def groups(space: Workspace, scope: Scope, hits: list[Hit], *, has_slept: bool, 
 def as_map(space: Workspace, scope: Scope, found: list[Group]) -> list[Hit]:
     hits: dict[str, Hit] = {}
     for group in found:
-        path = f"{group.path}/{LISTING}".lstrip("/") if group.kind == "folder" else group.path
+        path = listing_of(group.path) if group.kind == "folder" else group.path
         row = notes.at(space.db, scope, path)
-        place = (row.hemisphere, row.category) if row else (None, None)
-        heading = f"{group.kind} of {group.notes:,} notes"
-        hits.setdefault(path, Hit(path, group.label, *place, heading, 1, 1, group.score, group.summary))
+        hit = Hit(
+            path=path,
+            title=group.label,
+            hemisphere=row.hemisphere if row else None,
+            category=row.category if row else None,
+            heading=f"{group.kind} of {group.notes:,} notes",
+            line=1,
+            end_line=1,
+            score=group.score,
+            snippet=group.summary,
+        )
+        hits.setdefault(path, hit)
     return list(hits.values())
 
 
@@ -48,6 +58,7 @@ def as_territory(space: Workspace, scope: Scope, hit: Hit) -> Hit:
     row, own = notes.at(space.db, scope, hit.path), chunks.of_note(space.db, notes.id_of(space.db, hit.path) or 0)
     header = (line.partition(": ") for chunk in own if chunk.part == "header" for line in chunk.text.split("\n"))
     summary = row.summary if row else ""
+    fields = [(key, shorten(value, 100)) for key, _, value in header if value not in ("", summary, hit.title)]
     return replace(
         hit,
         heading="",
@@ -55,9 +66,7 @@ def as_territory(space: Workspace, scope: Scope, hit: Hit) -> Hit:
         end_line=own[-1].end_line if own else 1,
         snippet=summary,
         highlights=[],
-        fields=dict(
-            [(key, shorten(value, 100)) for key, _, value in header if value not in ("", summary, hit.title)][:_LISTED]
-        ),
+        fields=dict(fields[:_LISTED]),
         outline=list(dict.fromkeys(chunk.heading for chunk in own if chunk.heading))[:_LISTED],
     )
 
@@ -71,7 +80,7 @@ def _topic(space: Workspace, path: str, widest: bool) -> topics.Topic | None:
 
 def _folder(space: Workspace, scope: Scope, folder: str, score: float) -> Group | None:
     rows = [row for row in notes.in_folder(space.db, scope, folder).values() if row.kind != "listing"]
-    narrative = notes.at(space.db, scope, f"{folder}/{LISTING}".lstrip("/"))
+    narrative = notes.at(space.db, scope, listing_of(folder))
     if not folder and not narrative:  # the whole of a flat vault says nothing
         return None
     summary = narrative.summary if narrative else shorten(summary_of(rows).text, _SUMMARY)
@@ -81,10 +90,9 @@ def _folder(space: Workspace, scope: Scope, folder: str, score: float) -> Group 
 
 def _cluster(space: Workspace, scope: Scope, topic_id: int, score: float) -> Group | None:
     topic = topics.get(space.memory, topic_id)
-    ids = notes.ids_at(space.db, scope, topic.members) if topic else []
-    rows = [
-        row for path in (topic.members[:_MEMBERS_READ] if topic else []) if (row := notes.at(space.db, scope, path))
-    ]
+    members = topic.members if topic else []
+    ids = notes.ids_at(space.db, scope, members)
+    rows = [row for path in members[:_MEMBERS_READ] if (row := notes.at(space.db, scope, path))]
     if len(rows) < 2:
         return None
     summary = best_summary(space, rows)

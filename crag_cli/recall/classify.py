@@ -51,9 +51,8 @@ def classify(space: Workspace, scope: Scope, query: Query) -> Intent:
     if re.fullmatch(_WHOLE_VAULT, said, re.IGNORECASE):
         return Intent("navigate", query.text, scope.folder)
     for pattern in _BROWSING:
-        if (found := re.fullmatch(pattern, said, re.IGNORECASE)) and (
-            folder := _folder(space, scope, found["folder"], or_largest=True)
-        ):
+        found = re.fullmatch(pattern, said, re.IGNORECASE)
+        if found and (folder := _folder(space, scope, found["folder"], or_largest=True)):
             return Intent("navigate", folder.rpartition("/")[2], folder)
     within = re.fullmatch(_WITHIN, said, re.IGNORECASE)
     folder = _folder(space, scope, within["folder"]) if within else None
@@ -81,8 +80,8 @@ def _field_asked_for(space: Workspace, scope: Scope, query: Query) -> Answer | N
     runs, said = query.runs(), query.words
     named = [
         (runs[naming.phrase], naming.note_id)
-        for naming in names.matching(space.db, scope, runs)
-        if naming.kind != "tag" and naming.phrase not in STOP_WORDS
+        for naming in names.called(space.db, scope, runs)
+        if naming.phrase not in STOP_WORDS
     ]
     for place, word in enumerate(said):
         if word not in STOP_WORDS:

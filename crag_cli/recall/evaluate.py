@@ -133,8 +133,7 @@ def _question(place: str, line: str) -> Question:
 def _unknown_notes(space: Workspace, questions: list[Question]) -> list[str]:
     known = set(map(fold, notes.paths(space.db, space.scope).values()))
     missing = sorted({path for question in questions for path in question.relevant if fold(path) not in known})
-    return (
-        [f"{len(missing)} of the relevant notes aren't in the vault, such as {missing[0]}. Give whole paths, with .md."]
-        if missing
-        else []
-    )
+    if not missing:
+        return []
+    said = f"{len(missing)} of the relevant notes aren't in the vault, such as {missing[0]}."
+    return [f"{said} Give whole paths, with .md."]

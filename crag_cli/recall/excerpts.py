@@ -83,10 +83,10 @@ def lines_linking_to(space: Workspace, scope: Scope, path: str, room: int) -> li
     kept: dict[str, Passage] = {}
     for link in links.into(space.db, scope, path)[:_CHUNKS_READ]:
         row, note_id = notes.at(space.db, scope, link.source), notes.id_of(space.db, link.source)
-        for chunk in (
-            chunks.of_note(space.db, note_id) if row and row.is_knowledge and note_id and row.path not in kept else []
-        ):
-            if row and chunk.line <= link.line < chunk.line + chunk.text.count("\n") + 1:
+        if not (row and row.is_knowledge and note_id) or row.path in kept:
+            continue
+        for chunk in chunks.of_note(space.db, note_id):
+            if chunk.line <= link.line <= chunk.line + chunk.text.count("\n"):
                 text = cut_to(chunk.text.split("\n")[link.line - chunk.line], 2 * _SMALLEST)
                 passage = Passage(row.path, link.line, link.line, row.title, row.hemisphere, text)
                 if (room := room - tokens_in(passage.shown) - 2) < 0:
@@ -150,9 +150,10 @@ def _excerpt(hit: Hit, chunk: ChunkRow, weights: dict[str, float], most: int) ->
     most -= tokens_in(f"{hit.path} {heading}") + _CITATION
     costs, shares = [tokens_in(line) + 1 for line in lines], [_share(line, weights) for line in lines]
     best = (-1.0, 0, 1)
-    for start in (
-        n for n, line in enumerate(lines) if line.strip() and not (n == 0 and line.startswith("#") and len(lines) > 1)
-    ):
+    for start, line in enumerate(lines):
+        is_own_heading = start == 0 and line.startswith("#") and len(lines) > 1
+        if not line.strip() or is_own_heading:
+            continue
         end, spent = start + 1, costs[start]
         while end < len(lines) and spent + costs[end] <= most:
             spent, end = spent + costs[end], end + 1

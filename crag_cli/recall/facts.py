@@ -30,9 +30,8 @@ def facts_beside(
         is_named = bool(asked & content_stems(words(fact.subject)) or asked & content_stems(words(fact.object)))
         has_predicate = bool(asked & content_stems(words(fact.predicate)))
         is_bridge = is_named and object_ in hopped
-        if (is_bridge or (has_predicate and (is_named or subject in hopped))) and (
-            in_scope is None or fact.path in in_scope
-        ):
+        bears_on_it = is_bridge or (has_predicate and (is_named or subject in hopped))
+        if bears_on_it and (in_scope is None or fact.path in in_scope):
             overlap = len(asked & content_stems(words(f"{fact.subject} {fact.predicate} {fact.object}")))
             ranked.append((-overlap - is_bridge, fact))
     distinct = {

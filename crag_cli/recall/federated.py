@@ -26,9 +26,11 @@ def search_with(space: Workspace, request: Request, others: Sequence[str], *, na
         try:
             results |= _visited(space, request, typed, results.get("."))
         except CragError as error:
-            if error.code != "no_such_folder" and (named or isinstance(error, UsageError)):
+            if error.code == "no_such_folder":
+                continue
+            if named or isinstance(error, UsageError):
                 raise
-            warnings += [str(error)] if error.code != "no_such_folder" else []
+            warnings.append(str(error))
     if lacks_folder and not results:
         raise lacks_folder
     hits = sorted(
@@ -36,7 +38,8 @@ def search_with(space: Workspace, request: Request, others: Sequence[str], *, na
     )
     good_match = any(result.good_match for result in results.values())
     warnings += [w for result in results.values() for w in result.warnings if not w.startswith(NO_GOOD_MATCH)]
-    warnings += [] if good_match else [f"{NO_GOOD_MATCH}."]
+    if not good_match:
+        warnings.append(f"{NO_GOOD_MATCH}.")
     first = results.get(".") or replace(
         next(iter(results.values())), facts=[], answer=None, listing=None, summaries=None
     )

@@ -113,9 +113,8 @@ class Hop:
         strongest: dict[int, Bridge] = {}
         for bridge in self._bridges.out_of(seed, self.rows[seed]):
             is_far = bridge.line and matched and not any(c.line <= bridge.line <= c.end_line for c in matched)
-            strength = (
-                bridge.strength * (_FAR if is_far else 1) * (_ASKED if bridge.key and f" {bridge.key} " in asked else 1)
-            )
+            is_asked = bridge.key and f" {bridge.key} " in asked
+            strength = bridge.strength * (_FAR if is_far else 1) * (_ASKED if is_asked else 1)
             strength *= _SOUGHT if bridge.to in sought else 1
             if bridge.to not in strongest or strength > strongest[bridge.to].strength:
                 strongest[bridge.to] = bridge._replace(strength=strength)

@@ -27,16 +27,13 @@ def pointed_at(space: Workspace, scope: Scope, intent: Intent, found: set[int], 
         scores |= dict.fromkeys(notes.ids_at(db, scope, [intent.answer.path]), 1.0)
     elif intent.kind == "synthesize":
         scores |= dict.fromkeys(found & notes.listings(db, scope).keys(), _OVERVIEW)
-        scores |= dict.fromkeys(
-            list(notes.in_folder(db, scope, intent.about))[: _LISTED * 3] if intent.about else [], _OVERVIEW * 2
-        )
+        if intent.about:
+            scores |= dict.fromkeys(list(notes.in_folder(db, scope, intent.about))[: _LISTED * 3], _OVERVIEW * 2)
     elif intent.kind == "navigate":
         inside = scope._replace(folder=intent.folder or "")
-        depth = (intent.folder or "").count("/") + 2
+        subfolder_depth = intent.folder.count("/") + 2 if intent.folder else 1
         scores |= dict.fromkeys(list(notes.in_folder(db, inside, inside.folder))[: _LISTED * 3], _IN_THE_FOLDER)
-        scores |= {
-            n: 1.0 for n, path in notes.listings(db, inside).items() if path.count("/") <= depth - (not intent.folder)
-        }
+        scores |= {n: 1.0 for n, path in notes.listings(db, inside).items() if path.count("/") <= subfolder_depth}
     return {note_id: Match(score) for note_id, score in sorted(scores.items(), key=lambda item: -item[1])}
 
 

@@ -20,7 +20,6 @@ def lifted(
     space: Workspace, scope: Scope, terms: Terms, run: Run, ranked: list[fusion.Ranked], rows: dict[int, NoteRow]
 ) -> list[fusion.Ranked]:
     """Adds the notes that it reaches to `rows`."""
-
     started = time.perf_counter()
     query = terms.query
     # In a whole question, quotes mark a name, and the note with the answer need not have it.
@@ -33,11 +32,9 @@ def lifted(
         if bridge is None or bridges.still_stands(bridge, seed):
             before = by_id.get(note_id, fusion.Ranked(note_id, 0, 0, 1))
             # A note that would have been near the top anyway didn't come through the graph.
-            via = (
-                bridge.describe(hop.rows[seed].title, hop.rows[note_id].title)
-                if bridge and score > before.score * _NOTABLE
-                else None
-            )
+            via = None
+            if bridge and score > before.score * _NOTABLE:
+                via = bridge.describe(hop.rows[seed].title, hop.rows[note_id].title)
             by_id[note_id] = before._replace(score=score, lift=score - before.score, via=via)
             rows[note_id] = hop.rows[note_id]
     took = round((time.perf_counter() - started) * 1000, 1)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from crag_cli.catalog import notes
 from crag_cli.catalog.scope import Scope
 from crag_cli.memory import topics
+from crag_cli.notes.resolve import folder_of
 from crag_cli.recall.streams import Match, Stream
 from crag_cli.recall.terms import Terms
 from crag_cli.workspace import Workspace
@@ -29,9 +30,10 @@ def _folders(space: Workspace, terms: Terms) -> list[tuple[float, Collection[str
     groups: list[tuple[float, Collection[str]]] = []
     for note_id, path in notes.listings(space.db, space.scope).items():
         if "/" in path and (coverage := terms.coverage(note_id)) >= _ABOUT:
-            rows = notes.in_folder(space.db, space.scope, path.rpartition("/")[0]).values()
+            rows = notes.in_folder(space.db, space.scope, folder_of(path)).values()
             members = [row.path for row in rows if row.is_knowledge]
-            groups += [(coverage, members)] if 0 < len(members) <= _LARGEST_GROUP else []
+            if 0 < len(members) <= _LARGEST_GROUP:
+                groups.append((coverage, members))
     return groups
 
 

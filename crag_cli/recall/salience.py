@@ -29,12 +29,11 @@ def salient(space: Workspace, scope: Scope, query: Query, vector: bytes | None, 
     pulls: dict[str, float] = {}
     with memory_optional():
         pulls = _pulls(space, _alike(space, " ".join(query.words), vector, model))
-    ids = (
-        notes.paths(space.db, scope._replace(among=frozenset(notes.ids_at(space.db, scope, list(pulls)))))
-        if pulls
-        else {}
-    )
-    return {n: Match(pulls[ids[n]]) for n in sorted(ids, key=lambda n: (-pulls[ids[n]], ids[n]))}
+    if not pulls:
+        return {}
+    among = frozenset(notes.ids_at(space.db, scope, list(pulls)))
+    paths = notes.paths(space.db, scope._replace(among=among))
+    return {n: Match(pulls[paths[n]]) for n in sorted(paths, key=lambda n: (-pulls[paths[n]], paths[n]))}
 
 
 def _alike(space: Workspace, key: str, vector: bytes | None, model: str) -> dict[int, float]:

@@ -64,7 +64,8 @@ def search(space: Workspace, request: Request, *, fresh: bool = True) -> SearchR
 
     filtered = scope_of(space, request.filters)
     intent = classify(space, filtered, typed) if request.mode == "auto" else Intent("discover", typed.text)
-    filtered = filtered._replace(folder=intent.folder) if intent.folder and intent.kind != "navigate" else filtered
+    if intent.folder and intent.kind != "navigate":
+        filtered = filtered._replace(folder=intent.folder)
     terms = Terms(space.db, space.scope, typed if intent.text == typed.text else read_query(intent.text))
     scope = _with_phrases(filtered, terms, warnings)
     _run_streams(space, scope, terms, request, meaning, run, intent)
@@ -120,9 +121,8 @@ def _at_circle(space: Workspace, scope: Scope, request: Request, run: Run, hits:
         return [circles.as_territory(space, scope, hit) for hit in hits]
     found = circles.groups(space, scope, hits, has_slept=run.has_slept, widest=True)
     # A flat vault that hasn't slept has no map but its notes' summaries.
-    return (circles.as_map(space, scope, found) or [circles.as_territory(space, scope, h) for h in hits])[
-        : request.limit
-    ]
+    mapped = circles.as_map(space, scope, found) or [circles.as_territory(space, scope, hit) for hit in hits]
+    return mapped[: request.limit]
 
 
 def _hops(request: Request, run: Run) -> bool:
@@ -181,9 +181,9 @@ def _merge(space: Workspace, scope: Scope, terms: Terms, request: Request, run: 
     hits = []
     for one in ranked[: _MAPPED_HITS if request.circle == MAP else request.limit]:
         shown = hit(space.db, terms.query, one, rows[one.note_id], run.streams)
-        hits.append(
-            replace(shown, explain=fusion.explain(one, run.streams, run.settings)) if request.explain else shown
-        )
+        if request.explain:
+            shown = replace(shown, explain=fusion.explain(one, run.streams, run.settings))
+        hits.append(shown)
     return hits
 
 
@@ -191,12 +191,8 @@ def _facts(space: Workspace, scope: Scope, terms: Terms, hits: list[Hit]) -> lis
     from crag_cli.recall.facts import facts_beside
 
     filtered = scope._replace(among=None)
-    return facts_beside(
-        space,
-        terms.query.words,
-        hits,
-        None if filtered == space.scope else set(notes.paths(space.db, filtered).values()),
-    )
+    in_scope = None if filtered == space.scope else set(notes.paths(space.db, filtered).values())
+    return facts_beside(space, terms.query.words, hits, in_scope)
 
 
 def _is_good(terms: Terms, run: Run) -> bool:

@@ -78,7 +78,10 @@ def _merit(lines: list[_Line]) -> float:
     """How many of the words a line has, and the next one if there is room to show that too."""
     first = lines[0]
     following = lines[-1].found - first.found if first.found and len(first.text) < _LENGTH / 2 else set()
-    return (len(first.found) + 0.6 * len(following)) * (1 if first.is_prose else 0.3 if first.is_markup else 0.6)
+    merit = len(first.found) + 0.6 * len(following)
+    if first.is_prose:
+        return merit
+    return merit * (0.3 if first.is_markup else 0.6)
 
 
 def _opening(text: str, spans: list[tuple[int, int]]) -> int:

@@ -24,13 +24,17 @@ def warnings(space: Workspace, plan: Plan, effects: list[Effect]) -> Iterator[No
                 yield Notice(f"{effect.file.path}:{flaw.line}: {flaw.message}")
     if isinstance(plan.request, New) and effects and effects[0].after:
         title = effects[0].after.note.title
-        for path in links.resolve(space.db, space.scope, title).paths[:3]:
-            yield Notice(f"{path} has the same name. `crag merge` would add to it.")
+        yield from namesakes(space, title)
         if not (space.withholds_life and effects[0].after.place.hemisphere == "life"):
             try:
                 yield from map(Notice, _near_duplicates(space, title, plan.request.body))
             except ModelUnavailableError as error:
                 yield Notice(f"Near-duplicates were not looked for. {error.message}")
+
+
+def namesakes(space: Workspace, title: str) -> Iterator[Notice]:
+    for path in links.resolve(space.db, space.scope, title).paths[:3]:
+        yield Notice(f"{path} has the same name. `crag merge` would add to it.")
 
 
 def reminders(space: Workspace, plan: Plan, effects: list[Effect]) -> list[str]:

@@ -97,12 +97,8 @@ def _complete(space: Workspace, change: Change, files: list[FileChange]) -> None
         events.append(audit.Event(change.actor, change.action, "written", file.note, before, after, detail))
     if change.review_id is not None:
         reviews.decide(db, change.review_id, "approved")
-        events.insert(
-            0,
-            audit.Event(
-                None, change.action, "approved", files[0].note if files else "", detail=f"review {change.review_id}"
-            ),
-        )
+        path = files[0].note if files else ""
+        events.insert(0, audit.Event(None, change.action, "approved", path, detail=f"review {change.review_id}"))
     audit.append(db, space.time_stamp(), events)
 
 

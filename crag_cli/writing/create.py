@@ -9,7 +9,7 @@ from crag_cli.catalog import notes
 from crag_cli.catalog.scope import OWNER
 from crag_cli.errors import CragError
 from crag_cli.guard.gate import Notice
-from crag_cli.guard.hemispheres import place_of_folder
+from crag_cli.guard.hemispheres import place_of_path
 from crag_cli.memory.journal import FileChange
 from crag_cli.notes.encoding import decode
 from crag_cli.notes.fields import list_of
@@ -50,7 +50,7 @@ def claim_path(space: Workspace, path: str) -> list[Notice]:
 def _write(space: Workspace, draft: Draft, request: New) -> None:
     body = trimmed(request.body)
     given = parse(draft.path, body)
-    category = place_of_folder(draft.path.rpartition("/")[0], space.settings.hemispheres).category
+    category = place_of_path(draft.path, space.settings.hemispheres).category
     kind = request.type or space.settings.schema.category_types.get(fold(category or ""))
     title = " ".join((request.title or "").split()) or given.written_title or _title_of(draft.path, kind)
     if given.header:  # the caller has written the whole note
@@ -59,13 +59,11 @@ def _write(space: Workspace, draft: Draft, request: New) -> None:
         template = parse(draft.path, _dated(space, _template(space, kind)))
         head, rest = template.source.text[: template.body_start], template.source.text[template.body_start :]
         if body:
-            rest = (
-                ("\n" if head else "")
-                + ("" if given.title_heading else f"# {_TITLE}\n\n").replace(_TITLE, title)
-                + f"{body}\n"
-            )
-        draft.become(head + (rest if body else rest.replace(_TITLE, title)))
-
+            gap = "\n" if head else ""
+            heading = "" if given.title_heading else f"# {title}\n\n"
+            draft.become(f"{head}{gap}{heading}{body}\n")
+        else:
+            draft.become(head + rest.replace(_TITLE, title))
         for field in draft.note.fields:
             if field.of_note and isinstance(field.value, str) and _TITLE in field.value:
                 draft.become(with_field(draft.note, field.key, field.value.replace(_TITLE, title)))

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from functools import cached_property
 
 from crag_cli.browsing.lookup import find_note, inside
@@ -45,14 +46,10 @@ class Draft:
         decoded = self._decoded
         if self.text == decoded.text:
             return self.before or b""
-        try:
-            if (
-                decoded.encode(decoded.text) == (self.before or b"")
-                and decode(data := decoded.encode(self.text)).text == self.text
-            ):
+        with suppress(UnicodeEncodeError):
+            is_lossless = decoded.encode(decoded.text) == (self.before or b"")
+            if is_lossless and decode(data := decoded.encode(self.text)).text == self.text:
                 return data
-        except UnicodeEncodeError:
-            pass
         if re.search("[\0\ud800-\udfff]", self.text) and "\0" not in decoded.text:
             raise CragError("encoding", "The new text has bytes that aren't text.", "Give it as UTF-8.")
         message = f"{self.path} is {decoded.guess or decoded.codec}, which can't hold this change unharmed."

@@ -24,9 +24,8 @@ def plan_set(space: Workspace, request: Set) -> Plan:
     if not key or not key.isprintable():
         raise UsageError("A key is one line of text.", "For example: crag set Harbor status active")
     draft = open_draft(space, request.note)
-    if not isinstance(request.value, str | None) and not (
-        isinstance(request.value, list) and all(isinstance(item, str) for item in request.value)
-    ):
+    is_list_of_texts = isinstance(request.value, list) and all(isinstance(item, str) for item in request.value)
+    if not (is_list_of_texts or isinstance(request.value, str | None)):
         raise UsageError(
             f"A value is text or a list of texts, not {request.value!r}.", "Give it as it should be written."
         )
@@ -38,9 +37,11 @@ def plan_set(space: Workspace, request: Set) -> Plan:
 
 
 def plan_edit(space: Workspace, request: Edit) -> Plan:
-    if (request.old is None) != bool(request.section is not None or request.append) and not (
-        request.old and request.section and not request.append
-    ):
+    if request.old is None:
+        is_clear = request.section is not None or request.append
+    else:
+        is_clear = not request.append and (request.section is None or bool(request.old and request.section))
+    if not is_clear:
         raise UsageError(
             "An edit needs --old, --section or --append.", "--old may go with --section, but not with --append."
         )

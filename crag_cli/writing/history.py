@@ -1,22 +1,15 @@
-"""`crag history` and `crag undo`."""
+"""`crag history`: the changes that crag has made."""
 
 from dataclasses import dataclass
 from itertools import islice
 
 from crag_cli.browsing.lookup import find_note, inside
-from crag_cli.catalog.scope import OWNER
 from crag_cli.errors import CragError
-from crag_cli.guard.gate import Notice
-from crag_cli.guard.outside import audited_digest
 from crag_cli.memory import journal
-from crag_cli.memory.journal import Change, FileChange
-from crag_cli.notes.markers import is_listing
 from crag_cli.notes.resolve import Name, Namesakes, stem
 from crag_cli.workspace import Workspace
 from crag_cli.writing.diff import diff_of
-from crag_cli.writing.draft import occupant, require_writable
-from crag_cli.writing.plan import Plan, Touched, touched
-from crag_cli.writing.requests import Undo
+from crag_cli.writing.plan import Touched, touched
 
 
 @dataclass(frozen=True)
@@ -44,9 +37,17 @@ def history(space: Workspace, note: str | None, limit: int, with_diffs: bool) ->
     changes = []
     for change in list(islice(journal.changes(space.memory, clearance, note=path), min(max(limit, 0), 10**9))):
         files = journal.files_of(space.memory, change.id, clearance)
-        at, by, diff = space.time_stamp(change.at), space.author(change.actor), diff_of(files) if with_diffs else None
         changes.append(
-            PastChange(change.id, at, by, change.action, change.summary, change.state, list(map(touched, files)), diff)
+            PastChange(
+                id=change.id,
+                at=space.time_stamp(change.at),
+                by=space.author(change.actor),
+                action=change.action,
+                summary=change.summary,
+                state=change.state,
+                files=list(map(touched, files)),
+                diff=diff_of(files) if with_diffs else None,
+            )
         )
     return History(changes)
 
@@ -64,47 +65,3 @@ def _note_with_history(space: Workspace, typed: str) -> str:
         if error.code == "no_such_note" and (path := past_note(space, typed)):
             return path
         raise
-
-
-def plan_undo(space: Workspace, request: Undo) -> Plan:
-    change = _change_to_undo(space, request.change_id)
-    if change.state != "done":
-        why = {"undone": "is undone already", "purged": "can't be undone: its note was purged"}
-        raise CragError(
-            "cannot_undo", f"Change {change.id} {why.get(change.state, 'was interrupted')}.", "See `crag history`."
-        )
-    files = [file.reversed() for file in journal.files_of(space.memory, change.id)]
-    readable = {file.reversed() for file in journal.files_of(space.memory, change.id, space.scope.clearance)}
-    plan = Plan(Undo(change.id), files[0].note, f"undid change {change.id} ({change.summary})", undoes=change.id)
-    for file in files:
-        if file not in readable and space.approving is None:
-            plan.needs_review.append(Notice(f"it touches {file.note}, which is hidden from the agent", OWNER))
-        else:
-            plan.files.append(_as_left(space, change, file))
-    return plan
-
-
-def _change_to_undo(space: Workspace, change_id: int | None) -> Change:
-    """The owner's `undo` takes back anyone's last change, and an agent's its own. Repeated, it goes further back."""
-    wanted = change_id if change_id is None or abs(change_id) < 2**62 else -1
-    for change in journal.changes(space.memory, space.scope.clearance, change_id=wanted):
-        is_theirs = space.actor.is_owner or change.actor == space.actor.name
-        if change_id is not None or (is_theirs and change.undoes is None and change.state != "undone"):
-            return change
-    message = "There is nothing to undo." if change_id is None else f"There is no change {change_id}."
-    raise CragError("no_such_change", message, "`crag history` lists the changes.")
-
-
-def _as_left(space: Workspace, change: Change, file: FileChange) -> FileChange:
-    """Refuses a file that has changed since. In a listing, only what a person wrote counts."""
-    for path in {file.source, file.path}:
-        if not path.startswith(journal.TRASH) and not is_listing(path):
-            require_writable(space, path)
-    source = space.root / file.source
-    current = source.read_bytes() if source.is_file() else None
-    is_blocked = file.source != file.path and occupant(space, file.path) not in (None, file.source)
-    if audited_digest(file.source, current) != audited_digest(file.source, file.before) or is_blocked:
-        path = file.path if is_blocked else file.source
-        hint = "Undo the later changes first, or mend it by hand from `crag history --diff`."
-        raise CragError("conflict", f"{path} has changed since change {change.id}.", hint)
-    return file._replace(before=current)

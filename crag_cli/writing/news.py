@@ -31,7 +31,8 @@ def news(ours: Note, theirs: Note, base: Note) -> str:
         is_told = (last and block.line <= last.end_line) or (section and section.is_history)
         if block.kind not in ("heading", "rule") and not is_told and (text := _unknown(ours, block, had)):
             continues_a_list = last and last.kind == block.kind == "item" and last.end_line + 1 == block.line
-            parts += [f"\n## {section.heading}\n"] if section and section not in (heading, ours.title_heading) else []
+            if section and section not in (heading, ours.title_heading):
+                parts.append(f"\n## {section.heading}\n")
             parts.append(f"{text}\n" if continues_a_list else f"\n{textwrap.dedent(text)}\n")
             heading, last = section, block
     return "".join(parts).strip()

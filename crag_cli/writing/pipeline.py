@@ -22,7 +22,6 @@ from crag_cli.writing import advice, apply, requests
 from crag_cli.writing.create import plan_new
 from crag_cli.writing.diff import diff_of
 from crag_cli.writing.edit import plan_edit, plan_set
-from crag_cli.writing.history import plan_undo
 from crag_cli.writing.link import plan_alias, plan_link
 from crag_cli.writing.merge.confidence import agents_assertions
 from crag_cli.writing.merge.merge import plan_merge
@@ -30,12 +29,14 @@ from crag_cli.writing.merge.remember import plan_remember
 from crag_cli.writing.move import plan_move
 from crag_cli.writing.plan import Plan, Written, touched
 from crag_cli.writing.pull import plan_pull
-from crag_cli.writing.remove import plan_remove, purge
+from crag_cli.writing.purge import purge
+from crag_cli.writing.remove import plan_remove
 from crag_cli.writing.requests import Request, action_of, to_json
 from crag_cli.writing.rewrite import plan_rewrite
 from crag_cli.writing.share import plan_share
 from crag_cli.writing.stamps import plan_fix, plan_stamp, stamp
 from crag_cli.writing.trust import plan_grant
+from crag_cli.writing.undo import plan_undo
 
 _LOCK_SECONDS = 120
 _PLANNERS: dict[type, Callable[[Workspace, Any], Plan]] = {
@@ -88,7 +89,7 @@ def write_locked(
     plan = planned(space, request)
     _require_hash(space, plan, expect)
     effects = [effect_of(file, space.settings) for file in plan.files]
-    leaks = [] if plan.undoes else plan.leaks + [flow for effect in effects for flow in flows(space.db, effect)]
+    leaks = [] if plan.undoes else [*plan.leaks, *(flow for effect in effects for flow in flows(space.db, effect))]
     reasons = _reasons_to_review(space, plan, effects, leaks)
     plan.warnings += [*notices, *advice.warnings(space, plan, effects), *(n._replace(text=f"{n.text}.") for n in leaks)]
     plan.reminders = advice.reminders(space, plan, effects)
@@ -135,7 +136,7 @@ def _written(
         action=action,
         summary=plan.summary,
         path=plan.path,
-        hash=_hash(space, plan, status == "written"),
+        hash=_hash(space, plan, written=status == "written"),
         change_id=change_id,
         review_ids=list(review_ids),
         needs_review=bool(review_ids),
@@ -196,17 +197,14 @@ def _paths(plan: Plan) -> list[str]:
     return list(dict.fromkeys([plan.path, *(path for file in plan.files for path in (file.source, file.path))]))
 
 
-def _hash(space: Workspace, plan: Plan, written: bool) -> str | None:
+def _hash(space: Workspace, plan: Plan, *, written: bool) -> str | None:
     """Of the plan's note: as it was read, or as it has been written."""
-    if plan.files and plan.path in plan.files[0][:2]:
-        file = plan.files[0]
-        data = (
-            (None if file.kind == "removed" else file.after)
-            if written
-            else None
-            if file.kind == "created"
-            else file.before
-        )
+    file = plan.files[0] if plan.files else None
+    if file and plan.path in (file.source, file.path):
+        if written:
+            data = None if file.kind == "removed" else file.after
+        else:
+            data = None if file.kind == "created" else file.before
     else:
         data = (space.root / plan.path).read_bytes() if notes.at(space.db, space.scope, plan.path) else None
     return None if data is None else digest_of(data)

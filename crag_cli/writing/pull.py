@@ -10,13 +10,12 @@ from crag_cli.db import transaction
 from crag_cli.disk import digest_of
 from crag_cli.errors import CragError, UsageError
 from crag_cli.guard.gate import Notice
-from crag_cli.guard.hemispheres import place_of_folder
+from crag_cli.guard.hemispheres import in_kernel_folder, place_of_folder
 from crag_cli.indexing.refresh import catch_up
 from crag_cli.memory import exchanged, pulled
 from crag_cli.memory.journal import FileChange
 from crag_cli.notes.markers import is_listing
 from crag_cli.notes.resolve import name_key, stem
-from crag_cli.notes.words import fold
 from crag_cli.visiting import visit
 from crag_cli.workspace import Workspace
 from crag_cli.writing.apply import ConflictError
@@ -44,15 +43,11 @@ class _Theirs(NamedTuple):
 def plan_pull(space: Workspace, request: Pull) -> Plan:
     with visit(space, request.vault) as (name, guest):
         scan = guest.recovering(lambda: catch_up(guest)).scan
-        hashes = {
-            p: h
-            for p, h in notes.knowledge(guest.db, guest.scope._replace(without="life")).items()
-            if not fold(p).startswith("kernel/")
-        }
+        offered = notes.knowledge(guest.db, guest.scope._replace(without="life"))
+    hashes = {path: digest for path, digest in offered.items() if not in_kernel_folder(path)}
     key = str(guest.root)
-    folder = _folder(
-        space, request.into or pulled.last_folder(space.memory, key) or f"{space.settings.team.folder}/{name}"
-    )
+    into = request.into or pulled.last_folder(space.memory, key) or f"{space.settings.team.folder}/{name}"
+    folder = _folder(space, into)
     before = pulled.hashes(space.memory, key, folder)
     if before and all(map(is_listing, scan.notes)):
         raise CragError(
@@ -60,19 +55,20 @@ def plan_pull(space: Workspace, request: Pull) -> Plan:
         )
     # One that is still there and can't be read, such as a file that is half synced, hasn't been removed.
     unknown = {path for path in before if not scan.is_gone(path) and notes.id_of(guest.db, path) is None}
-    theirs, plan = _Theirs(name, guest, hashes, unknown), Plan(replace(request, vault=key, into=folder), folder, "")
+    theirs = _Theirs(name, guest, hashes, unknown)
+    plan = Plan(replace(request, vault=key, into=folder), folder, "")
     now = {}
     if request.take:
         plan.path = f"{folder}/{request.take}"
-        plan.files += filter(None, [_change(space, theirs, request.take, plan.path)[1]])
+        if file := _change(space, theirs, request.take, plan.path)[1]:
+            plan.files.append(file)
     else:
         now = _compare(space, theirs, plan, {p: h for p, h in before.items() if not (request.again and p in hashes)})
     plan.afterwards = lambda: _remember(space, key, folder, now, plan.files)
     plan.warnings += _namesakes(space, folder, plan.files)
     counts = Counter(file.kind for file in plan.files)
-    plan.summary = (
-        f"pulled from {name}: {', '.join(f'{count:,} {kind}' for kind, count in counts.items()) or 'nothing new'}"
-    )
+    tally = ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
+    plan.summary = f"pulled from {name}: {tally or 'nothing new'}"
     return plan
 
 
@@ -81,7 +77,7 @@ def _folder(space: Workspace, typed: str) -> str:
     require_writable(space, f"{folder}/note.md".lstrip("/"))
     if (
         not folder
-        or fold(folder).partition("/")[0] == "kernel"
+        or in_kernel_folder(f"{folder}/")
         or place_of_folder(folder, space.settings.hemispheres).hemisphere == "kernel"
     ):
         raise UsageError("A pull goes into a folder of its own, outside the kernel.", "Give another --into.")
@@ -119,10 +115,10 @@ def _namesakes(space: Workspace, folder: str, files: list[FileChange]) -> list[N
             for name in names.with_key(space.db, space.scope, name_key(stem(file.path)))
         )
     ]
-    said = f"You have notes named {', '.join(shared[:3])}{' and more' * (len(shared) > 3)} too"
-    return [Notice(f"{said}, so a link by that name alone may now mean either. `crag check` lists them.")] * bool(
-        shared
-    )
+    if not shared:
+        return []
+    said = f"You have notes named {', '.join(shared[:3])}{' and more' if len(shared) > 3 else ''} too"
+    return [Notice(f"{said}, so a link by that name alone may now mean either. `crag check` lists them.")]
 
 
 def _change(space: Workspace, theirs: _Theirs, path: str, local: str) -> tuple[str, FileChange | None]:
@@ -132,10 +128,10 @@ def _change(space: Workspace, theirs: _Theirs, path: str, local: str) -> tuple[s
     data = (theirs.space.root / path).read_bytes() if path in theirs.hashes else None
     if data is not None and digest_of(data) != theirs.hashes[path]:
         raise ConflictError(path)
-    file = (
-        None if ours == data else to_trash(space, local, ours) if data is None else FileChange(local, local, ours, data)
-    )
-    return "" if ours is None else digest_of(ours), file
+    digest = "" if ours is None else digest_of(ours)
+    if ours == data:
+        return digest, None
+    return digest, to_trash(space, local, ours) if data is None else FileChange(local, local, ours, data)
 
 
 def _remember(space: Workspace, vault: str, folder: str, now: dict[str, str], files: list[FileChange]) -> None:

@@ -52,17 +52,15 @@ class Relinker:
         is_unique = self._resolve(link, short, "", after=True) == Resolution([path])
         keeps_short = ("/" not in link.target or before.by_alias) and is_unique
         target = short if keeps_short and self._resolve(link, short, source, after=True).path == path else spelt
-        return (
-            target if self._resolve(link, target, source, after=True).path == path else _relative(source, spelt, link)
-        )
+        leads_there = self._resolve(link, target, source, after=True).path == path
+        return target if leads_there else _relative(source, spelt, link)
 
     def _to_a_file(self, link: Link, source: str) -> str | None:
         """An attachment beside the note stays where it is, and so does the place that `../x` points at."""
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target))
         is_there = not link.target.startswith("/") and link.form != "wiki" and (self._space.root / beside).exists()
-        if posixpath.dirname(source) == posixpath.dirname(self._new) or not (
-            is_there or link.target.startswith(("./", "../"))
-        ):
+        is_relative = is_there or link.target.startswith(("./", "../"))
+        if not is_relative or posixpath.dirname(source) == posixpath.dirname(self._new):
             return None
         return _relative(self._new, beside, link) + ("/" if link.target.endswith("/") else "")
 
@@ -74,9 +72,8 @@ class Relinker:
         if (key, after) not in self._namesakes:
             found = names.with_key(self._space.db, self._scope, key)
             if after:
-                found = [name for name in found if name.path != self._old] + [
-                    n for n in self._new_names if n.key == key
-                ]
+                found = [name for name in found if name.path != self._old]
+                found += [name for name in self._new_names if name.key == key]
             self._namesakes[key, after] = Namesakes(found)
         return self._namesakes[key, after].resolve(target, source, relative_first=link.form != "wiki")
 
@@ -101,9 +98,9 @@ def _typed(note: Note, link: Link, target: str) -> str:
             raise CragError("bad_name", message, "Choose another name.")
         in_header = note.header and link.start < note.header.end
         quote_mark = re.findall(r"""(["'])!?\[\[""", note.source.text[: link.start])[-1:] if in_header else []
-        return (
-            target.replace("'", "''") if quote_mark == ["'"] else target.replace('"', '\\"') if quote_mark else target
-        )
+        if quote_mark == ["'"]:
+            return target.replace("'", "''")
+        return target.replace('"', '\\"') if quote_mark else target
     was_encoded = re.search(r"%[89A-F][0-9A-F]", note.source.text[link.start : link.end], re.IGNORECASE)
     keeps_spaces = note.source.text[link.start - 1] == "<"
     unsafe = r"""[%#?<>"'|]""" if keeps_spaces else r"""[%#?<>"'|\s()]"""
@@ -114,11 +111,9 @@ def _definition_labels(note: Note, rewritten: dict[Link, str]) -> list[Splice]:
     """Foam pairs [[name]] with a line `[name]: name.md`, whose label has to follow the wikilink."""
     renamed = {link.target: target for link, target in rewritten.items() if link.form == "wiki"}
     splices = []
-    for link in rewritten:
+    for link in (link for link in rewritten if link.form == "definition"):
         start = note.source.start(link.line)
-        label = (
-            re.match(r" *\[([^\]]+)\]:", note.source.text[start : link.start]) if link.form == "definition" else None
-        )
+        label = re.match(r" *\[([^\]]+)\]:", note.source.text[start : link.start])
         if label and label[1] in renamed and len(re.findall(rf"(?<!\[)\[{re.escape(label[1])}\]", note.prose)) == 1:
             splices.append(Splice(start + label.start(1), start + label.end(1), renamed[label[1]]))
     return splices

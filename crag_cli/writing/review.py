@@ -95,9 +95,20 @@ def _decide(space: Workspace, review: Review, state: State) -> None:
 
 
 def _described(space: Workspace, review: Review) -> Waiting:
-    at, by, action = space.time_stamp(review.at), space.author(review.actor), action_of(from_json(review.request))
-    by = "sleep" if review.kind == "suggestion" or action == "lookup" else by
-    return Waiting(review.id, at, by, review.kind, action, review.paths[0], "", [], "", None)
+    action = action_of(from_json(review.request))
+    is_sleeps = review.kind == "suggestion" or action == "lookup"
+    return Waiting(
+        id=review.id,
+        at=space.time_stamp(review.at),
+        by="sleep" if is_sleeps else space.author(review.actor),
+        kind=review.kind,
+        action=action,
+        path=review.paths[0],
+        summary="",
+        reasons=[],
+        diff="",
+        obstacle=None,
+    )
 
 
 def _previewed(space: Workspace, review: Review) -> Waiting:

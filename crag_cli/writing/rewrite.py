@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from crag_cli.catalog import chunks, fulltext, links, notes
+from crag_cli.catalog import chunks, fulltext, notes
 from crag_cli.disk import digest_of
 from crag_cli.errors import CragError
 from crag_cli.guard.gate import Notice
@@ -12,6 +12,7 @@ from crag_cli.notes.note import Note, parse
 from crag_cli.notes.source import LINE_BREAK, Source
 from crag_cli.notes.words import STOP_WORDS, words
 from crag_cli.workspace import Workspace
+from crag_cli.writing.advice import namesakes
 from crag_cli.writing.apply import ConflictError
 from crag_cli.writing.create import claim_path
 from crag_cli.writing.draft import Draft, new_path, open_draft
@@ -39,7 +40,8 @@ def plan_rewrite(space: Workspace, request: Rewrite) -> Plan:
     plan = Plan(request, draft.path, f"wrote {draft.path}", stamp={draft.path})
     if draft.before is None:
         plan.needs_review += claim_path(space, draft.path)
-        plan.warnings += map(Notice, _duplicates(space, parse(draft.path, request.text)))
+        note = parse(draft.path, request.text)
+        plan.warnings += [*namesakes(space, note.title), *map(Notice, _duplicates(space, note))]
     elif digest_of(draft.before) != request.note_hash:
         raise ConflictError(draft.path)
     draft.become(request.text)
@@ -49,8 +51,6 @@ def plan_rewrite(space: Workspace, request: Rewrite) -> Plan:
 
 def _duplicates(space: Workspace, note: Note) -> Iterator[str]:
     """By words alone, since a hook loads no model."""
-    for path in links.resolve(space.db, space.scope, note.title).paths[:3]:
-        yield f"{path} has the same name. `crag merge` would add to it."
     pairs = _pairs(note.source.text[note.body_start :][:20_000])
     if len(pairs) < _FEWEST_PAIRS:
         return

@@ -97,15 +97,10 @@ def put(draft: Draft, splice: Splice) -> None:
         for s in before.outline
         if not splice.start <= before.source.start(s.line) < splice.end
     ]
-    opening = (
-        splice.start
-        + len(text[splice.start : splice.end + growth])
-        - len(text[splice.start : splice.end + growth].lstrip())
-    )
-    line = after.source.line_at(opening)
-    swallowed = (
-        any(b.kind in ("code", "html") and b.line < line <= b.end_line for b in after.blocks) and splice.text.strip()
-    )
+    written = text[splice.start : splice.end + growth]
+    line = after.source.line_at(splice.start + len(written) - len(written.lstrip()))
+    in_open_block = any(b.kind in ("code", "html") and b.line < line <= b.end_line for b in after.blocks)
+    swallowed = in_open_block and splice.text.strip()
     if swallowed or not set(kept) <= {(section.line, section.level) for section in after.outline}:
         message = f"{draft.path}: the text can't be put at line {line} without changing what is around it."
         raise CragError("would_disturb", message, "Close any open code fence or comment, in the note and in the text.")

@@ -11,7 +11,7 @@ from crag_cli.disk import digest_of
 from crag_cli.errors import RefusedError
 from crag_cli.guard.flow import copied_from_life
 from crag_cli.guard.gate import Notice
-from crag_cli.guard.hemispheres import place_of_folder
+from crag_cli.guard.hemispheres import in_kernel_folder, place_of_path
 from crag_cli.indexing.listings import write_listings
 from crag_cli.indexing.refresh import catch_up
 from crag_cli.memory import audit, exchanged, pulled
@@ -19,7 +19,6 @@ from crag_cli.notes.encoding import decode
 from crag_cli.notes.markers import BEGIN, LISTING
 from crag_cli.notes.note import Note, parse
 from crag_cli.notes.plain import comment_spans
-from crag_cli.notes.words import fold
 from crag_cli.visiting import locate, visit
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import new_path, read_draft, require_writable
@@ -52,7 +51,7 @@ def plan_share(space: Workspace, request: Share) -> Plan:
 
     def deliver(dry_run: bool) -> Written:
         with visit(space, str(root)) as (_, guest):
-            written = _deliver(guest, row, (note, base), path, space.author(space.actor.name), dry_run)
+            written = _deliver(guest, row, note, base, path, space.author(space.actor.name), dry_run)
         if written.status in ("written", "unchanged"):
             exchanged.put(space.memory, str(root), row.path, draft.before or b"")
         if not dry_run:
@@ -64,12 +63,9 @@ def plan_share(space: Workspace, request: Share) -> Plan:
     return plan
 
 
-def _deliver(
-    guest: Workspace, row: NoteRow, versions: tuple[Note, Note], typed: str, sender: str, dry_run: bool
-) -> Written:
+def _deliver(guest: Workspace, row: NoteRow, note: Note, base: Note, typed: str, sender: str, dry_run: bool) -> Written:
     from crag_cli.writing.pipeline import write  # which is what calls this planner
 
-    note, base = versions
     found = guest.recovering(lambda: catch_up(guest)).scan
     path = new_path(guest, typed)
     there = notes.at(guest.db, guest.scope, path)
@@ -80,12 +76,10 @@ def _deliver(
     request: Request = Rewrite(path, without_log(note), None)
     if there:
         draft = read_draft(guest, path)
-        told = news(note, draft.note, base)
-        request = (
-            Merge(path, told, f"shared by {guest.actor.name or sender}")
-            if told
-            else Rewrite(path, draft.text, digest_of(draft.before or b""))
-        )
+        if told := news(note, draft.note, base):
+            request = Merge(path, told, f"shared by {guest.actor.name or sender}")
+        else:
+            request = Rewrite(path, draft.text, digest_of(draft.before or b""))
     written = write(guest, request, dry_run=dry_run)
     if not dry_run:
         _audit(guest, "received", path, f"from {sender}: {written.status}")
@@ -116,10 +110,7 @@ def _exposures(space: Workspace, own: NoteRow, note: Note) -> Iterator[Notice]:
 
 
 def _is_private(space: Workspace, path: str) -> bool:
-    return (
-        fold(path).startswith("kernel/")
-        or place_of_folder(path.rpartition("/")[0], space.settings.hemispheres).hemisphere in _PRIVATE
-    )
+    return in_kernel_folder(path) or place_of_path(path, space.settings.hemispheres).hemisphere in _PRIVATE
 
 
 def _audit(space: Workspace, outcome: str, path: str, detail: str) -> None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from crag_cli.catalog import notes
 from crag_cli.errors import CragError
 from crag_cli.guard.gate import Notice
-from crag_cli.guard.hemispheres import place_of_folder
+from crag_cli.guard.hemispheres import in_kernel_folder, place_of_path
 from crag_cli.indexing.record import kind_of
 from crag_cli.memory.journal import FileChange
 from crag_cli.notes.encoding import decode
@@ -63,8 +63,7 @@ def plan_stamp(space: Workspace, request: Stamp) -> Plan:
 
 
 def _is_stamped(space: Workspace, path: str) -> bool:
-    in_kernel = fold(path).startswith("kernel/")
-    return space.settings.writing.stamp and not in_kernel and kind_of(path, space.settings) == "note"
+    return space.settings.writing.stamp and not in_kernel_folder(path) and kind_of(path, space.settings) == "note"
 
 
 def _stamped(space: Workspace, file: FileChange) -> bytes:
@@ -72,14 +71,15 @@ def _stamped(space: Workspace, file: FileChange) -> bytes:
     note = draft.note
     old = parse(file.source, decode(file.before).text) if file.before is not None else None
     now, author = datetime.fromtimestamp(space.clock()).astimezone(), space.author(space.actor.name)
-    was_life = place_of_folder(file.source.rpartition("/")[0], space.settings.hemispheres).hemisphere == "life"
+    was_life = place_of_path(file.source, space.settings.hemispheres).hemisphere == "life"
     stamps = _filing(space, note, left_life=was_life)
     if old is None:
         stamps |= {"created": _like(note.value("created"), now), "created_by": author}
     else:
         first_seen = datetime.fromtimestamp((space.root / file.source).stat().st_mtime).astimezone()
         stamps["created"] = old.value("created") or _like(old.value("updated"), min(now, first_seen))
-        stamps |= {"created_by": old.value("created_by")} if old.value("created_by") else {}
+        if creator := old.value("created_by"):
+            stamps["created_by"] = creator
     stamps |= {"updated": _like(note.value("updated") or stamps["created"], now), "updated_by": author}
     # What the owner sets on purpose stands. An agent's word on dates and authors doesn't.
     own = stamps.keys() if space.actor.is_owner else {"hemisphere", "category"}
@@ -90,7 +90,7 @@ def _stamped(space: Workspace, file: FileChange) -> bytes:
 
 def _filing(space: Workspace, note: Note, left_life: bool) -> dict[str, str]:
     """`hemisphere: life` holds anywhere, unless it only recorded the folder that the note has now left."""
-    place = place_of_folder(note.path.rpartition("/")[0], space.settings.hemispheres)
+    place = place_of_path(note.path, space.settings.hemispheres)
     holds = fold(note.value("hemisphere")) == "life" and not left_life
     filing = {"hemisphere": None if holds else place.hemisphere, "category": place.category}
     return {key: value for key, value in filing.items() if value}

@@ -37,16 +37,24 @@ class Trust:
 def trust(space: Workspace) -> Trust:
     """An agent sees its own record only."""
     levels, reviewed, made = granted_levels(space.root), reviews.records(space.memory), journal.records(space.memory)
+    rules = space.settings.trust
     agents = []
     for name in [space.actor.name] if space.actor.name else sorted({*levels, *reviewed, *made}):
-        level, states, (written, undone) = levels.get(name, 1), reviewed.get(name, {}), made.get(name, (0, 0))
+        level, states = levels.get(name, 1), reviewed.get(name, {})
+        written, undone = made.get(name, (0, 0))
         approved, rejected = states.get("approved", 0), states.get("rejected", 0)
-        rules = space.settings.trust
         good = approved + written - undone
         earned = level < 3 and good >= rules.promote_after * level**2 and rejected + undone <= good * rules.tolerance
         agents.append(
             Agent(
-                name, level, approved, rejected, states.get("open", 0), written, undone, level + 1 if earned else None
+                name=name,
+                level=level,
+                approved=approved,
+                rejected=rejected,
+                waiting=states.get("open", 0),
+                written=written,
+                undone=undone,
+                suggested_level=level + 1 if earned else None,
             )
         )
     return Trust(agents)
@@ -91,9 +99,8 @@ def _granting(draft: Draft, name: str, level: int) -> list[Splice]:
     if own := [row for row in rows if fold(row[1]) == name and fold(row[2]) != "level"]:
         return [Splice(*row.span(2), str(level)) for row in own]
     row = f"| {name} | {level} |"
-    table = next(
-        (b for b in draft.note.blocks if b.kind == "table" and rows and b.line == source.line_at(rows[0].start())), None
-    )
+    first_line = source.line_at(rows[0].start()) if rows else None
+    table = next((block for block in draft.note.blocks if block.kind == "table" and block.line == first_line), None)
     if table:
         return [lines_after(source, table.end_line, row)]
     return [block_after(source, source.line_count, f"| Agent | Level |\n|---|---|\n{row}")]

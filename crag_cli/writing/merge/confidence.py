@@ -52,7 +52,9 @@ def weigh(
 
 def agents_assertions(space: Workspace, plan: Plan, effects: list[Effect]) -> Iterator[Assertion]:
     """Whatever command an agent writes with, its new statements are on record as the agent's."""
-    for file, before, after in [] if _speaks_as_owner(space) else effects:
+    if _speaks_as_owner(space):
+        return
+    for file, before, after in effects:
         if after and file.path in plan.stamp:
             had = _wordings(before.note) if before else set()
             yield from (Assertion(file.path, words, _authority(space)) for words in _wordings(after.note) - had)

@@ -4,13 +4,12 @@ from functools import cache
 from itertools import islice
 
 from crag_cli.catalog import chunks, fulltext, notes
-from crag_cli.language import lexicon
 from crag_cli.language.relations import Relations
 from crag_cli.notes.encoding import NotTextError
 from crag_cli.notes.words import STOP_WORDS, words
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import read_draft
-from crag_cli.writing.merge.incoming import Incoming
+from crag_cli.writing.merge.incoming import REFERRING, Incoming
 from crag_cli.writing.merge.judge import Judge
 from crag_cli.writing.merge.verdict import Verdict
 
@@ -55,5 +54,5 @@ class Elsewhere:
 
 def stands_alone(new: Incoming) -> bool:
     keys = new.said.keys
-    about_its_note = keys and keys[0] in lexicon.PRONOUNS | {"its", "his", "her", "their", "this"}
+    about_its_note = keys and keys[0] in REFERRING | {"this"}
     return new.statement.kind == "sentence" and len(keys) >= 3 and not about_its_note

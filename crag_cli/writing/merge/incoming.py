@@ -24,7 +24,7 @@ _WHEN = "|".join(sorted(lexicon.MONTHS | lexicon.DAYS | {"now", "this", "last", 
 _AS_OF = rf"(?:as of|as from|effective|starting)(?:,? (?:(?:{_WHEN})\b|Q?\d[\w/-]*))+"
 _OPENING = re.compile(rf"(?:{_AS_OF}|actually|from now on|now(?=,))[,:]?\s+", re.IGNORECASE)
 _CLOSING = re.compile(rf",? (?:{_AS_OF}|now|instead|from now on)(?=[.!]?$)", re.IGNORECASE)
-_REFERRING = frozenset(lexicon.PRONOUNS | {"its", "his", "her", "their"})
+REFERRING = frozenset(lexicon.PRONOUNS | {"its", "his", "her", "their"})
 _ALSO = re.compile(r"\b(?:also|another|as well|in addition)\b|\btoo[.!]?$", re.IGNORECASE)
 
 
@@ -45,9 +45,9 @@ class Incoming:
 
 
 def read_incoming(text: str) -> tuple[Note, list[Incoming]]:
-    labelled = {found.start() for found in _LABEL.finditer(trimmed(text))}
-    lines = {trimmed(text).count("\n", 0, start) + 1 for start in labelled}
-    given = parse("", _LABEL.sub(r"\1", trimmed(text)) + "\n")
+    text = trimmed(text)
+    labelled_lines = {text.count("\n", 0, label.start()) + 1 for label in _LABEL.finditer(text)}
+    given = parse("", _LABEL.sub(r"\1", text) + "\n")
     statements = [statement for statement in statements_of(given) if statement.kind == "block" or statement.clause.keys]
     if not statements:
         raise UsageError("The text has no statement to merge.", "Give a sentence, a list item or `Key: value`.")
@@ -56,11 +56,12 @@ def read_incoming(text: str) -> tuple[Note, list[Incoming]]:
     keys = Counter(fold(statement.key) for statement in statements if statement.key)
     incoming, named = [], list[str]()
     for statement in statements:
-        new = _incoming(given, statement, statement.line in lines)
-        refers_back = statement.kind == "sentence" and not _REFERRING.isdisjoint(new.said.keys[:1])
+        new = _incoming(given, statement, statement.line in labelled_lines)
+        refers_back = statement.kind == "sentence" and not REFERRING.isdisjoint(new.said.keys[:1])
         more = new.announces_more or keys[fold(statement.key)] > 1
         incoming.append(replace(new, announces_more=more, named_before=tuple(named) if refers_back else ()))
-        named += _referents(new.said) if statement.kind == "sentence" else []
+        if statement.kind == "sentence":
+            named += _referents(new.said)
     return given, incoming
 
 

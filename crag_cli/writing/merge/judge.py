@@ -74,18 +74,20 @@ class Judge:
 
     def _by_topic(self, new: Incoming, olds: list[Statement]) -> list[Verdict]:
         """`Priya now leads Harbor` changes something. The sentence with most of its words may be it."""
+        if new.statement.kind != "sentence":
+            return []
         wanted = lexicon.content_stems(new.said.keys)
+
+        def overlap(old: Statement) -> int:
+            return len(wanted & lexicon.content_stems(old.clause.keys))
+
         near = [
             old
             for old in olds
             if old.kind == "sentence" and not self._is_record(old) and len(old.clause.keys) <= 3 * len(new.said.keys)
         ]
-        old = max(near, key=lambda old: len(wanted & lexicon.content_stems(old.clause.keys)), default=None)
-        if (
-            new.statement.kind != "sentence"
-            or not old
-            or len(wanted & lexicon.content_stems(old.clause.keys)) < max(2, len(wanted) / 2)
-        ):
+        old = max(near, key=overlap, default=None)
+        if not old or overlap(old) < max(2, len(wanted) / 2):
             return []
         return [_instead_of(old, new, "doubt", "it announces a change, in other words")]
 
@@ -109,7 +111,7 @@ class Judge:
         if {"same", "replaces"} <= {verdict.bearing for verdict in found}:
             # The header and the text disagree, or each section has its own value.
             stale = [verdict for verdict in found if verdict.bearing == "replaces"]
-            return found if _in_several_sections(found) or len(found) > 2 or _in_one_list(found) else stale
+            return found if _in_several_sections(found) or len(found) > 2 or _all_in_the_body(found) else stale
         return found
 
     def _is_same_slot(self, old: Statement, slot: Slot, given: Slot) -> bool:
@@ -164,8 +166,10 @@ class Judge:
             bearing, reason = "doubt", "the old sentence says more than this replaces"
         first = aligned.differences[0].old_start if aligned.differences else 0
         topic = shorten(plain(aligned.old.text[: aligned.old.tokens[first - 1].end]), 60) if first else ""
+        old_value, new_value = aligned.changed()
+        splices = (Splice(start, end, rewritten),)
         return Verdict(
-            bearing, old, aligned.closeness, reason, (Splice(start, end, rewritten),), None, topic, *aligned.changed()
+            bearing, old, aligned.closeness, reason, splices, topic=topic, old_value=old_value, new_value=new_value
         )
 
     def _reworded(self, new: Incoming, clause: Clause, old: Statement) -> Clause:
@@ -217,7 +221,8 @@ def _with_addresses(verdict: Verdict, new: Incoming) -> Verdict:
 
 def _instead_of(old: Statement, new: Incoming, bearing: Bearing, reason: str) -> Verdict:
     text = new.said.text[0].upper() + new.said.text[1:] if old.text[0].isupper() else new.said.text
-    return Verdict(bearing, old, 1, reason, (Splice(old.start, old.end, text),), None, "", old.text, text)
+    splices = (Splice(old.start, old.end, text),)
+    return Verdict(bearing, old, reason=reason, splices=splices, old_value=old.text, new_value=text)
 
 
 def _readings(old: Statement, by_clause: bool) -> Iterator[tuple[Clause, int, str]]:
@@ -232,5 +237,5 @@ def _in_several_sections(verdicts: list[Verdict]) -> bool:
     return len({verdict.old.section for verdict in verdicts if verdict.old.kind != "header"}) > 1
 
 
-def _in_one_list(verdicts: list[Verdict]) -> bool:
+def _all_in_the_body(verdicts: list[Verdict]) -> bool:
     return all(verdict.old.kind != "header" for verdict in verdicts)

@@ -31,10 +31,7 @@ def write_log(draft: Draft, day: str, descriptions: list[str], source: str) -> N
     log = next((section for section in note.outline if section.is_history), None)
     if log is None:
         last = last_written(note.source, 1, note.source.line_count)
-        put(
-            draft,
-            block_after(note.source, last, f"## {PROGRESS_LOG}\n\n" + "\n".join(entries)),
-        )
+        put(draft, block_after(note.source, last, f"## {PROGRESS_LOG}\n\n" + "\n".join(entries)))
         return
     last = end_of_own_text(note, log)
     lines = {

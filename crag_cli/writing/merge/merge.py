@@ -1,6 +1,7 @@
 """`crag merge`: read the note, integrate each statement, compare confidence, and log."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
@@ -31,19 +32,8 @@ from crag_cli.writing.plan import Assertion, Outcome, Plan, Question
 from crag_cli.writing.requests import Merge
 from crag_cli.writing.sections import exact_section
 
-_MERE_LABELS = {
-    "update",
-    "updates",
-    "change",
-    "changes",
-    "correction",
-    "corrections",
-    "news",
-    "status",
-    "on",
-    "for",
-    "to",
-}
+_MERE_LABELS = {"update", "updates", "change", "changes", "correction", "corrections", "news", "status"}
+_JOINING = {"on", "for", "to"}
 
 
 def plan_merge(space: Workspace, request: Merge) -> Plan:
@@ -81,10 +71,9 @@ def _require_flat(note: Note, key: str) -> None:
 
 
 def summary_of(outcomes: list[Outcome]) -> str:
-    counts = {
-        kind: sum(o.outcome == kind for o in outcomes) for kind in ("updated", "added", "duplicate", "kept", "asked")
-    }
-    return "merged: " + ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
+    counts = Counter(one.outcome for one in outcomes)
+    kinds = ("updated", "added", "duplicate", "kept", "asked")
+    return "merged: " + ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
 
 
 class Merger:
@@ -236,7 +225,7 @@ class Merger:
 
     def _is_mere_label(self, text: str) -> bool:
         label = key_words(text)
-        return label in self._judge.names or set(label) <= _MERE_LABELS.union(*self._judge.names)
+        return label in self._judge.names or set(label) <= _MERE_LABELS.union(_JOINING, *self._judge.names)
 
     def _is_homeless(self, new: Incoming) -> bool:
         """Whether it is meant for a section that the note doesn't have yet."""

@@ -49,12 +49,8 @@ def leads_in(new: Incoming) -> bool:
 
 def is_dated(section: Section | None, title: str) -> bool:
     """What stands under a date is a record of that day, and no later value replaces it."""
-    return bool(
-        section
-        and re.search(
-            r"\d{4}-\d\d-\d\d|\d [A-Z][a-z]{2,8},? \d{4}|\d, \d{4}", " ".join(h for h in section.trail if h != title)
-        )
-    )
+    headings = " ".join(heading for heading in section.trail if heading != title) if section else ""
+    return bool(re.search(r"\d{4}-\d\d-\d\d|\d [A-Z][a-z]{2,8},? \d{4}|\d, \d{4}", headings))
 
 
 def _run(new: Incoming) -> int | str:
@@ -68,9 +64,8 @@ def _run(new: Incoming) -> int | str:
 def _is_structured(run: list[Incoming]) -> bool:
     blocks = {new.statement.block for new in run if new.statement.block}
     is_numbered = run[0].prefix.strip()[:1].isdigit()
-    return any(block.depth > 1 or (block.depth and block.kind != "item") for block in blocks) or (
-        is_numbered and len(blocks) > 1
-    )
+    is_nested = any(block.depth > 1 or (block.depth and block.kind != "item") for block in blocks)
+    return is_nested or (is_numbered and len(blocks) > 1)
 
 
 def _parts(run: list[Incoming]) -> Iterator[Passage]:
@@ -83,10 +78,7 @@ def _parts(run: list[Incoming]) -> Iterator[Passage]:
 
 def _whole(given: Note, statements: list[Incoming]) -> Passage:
     first, last = statements[0].statement, statements[-1].statement
-    start = (
-        first.start if leads_in(statements[0]) else given.source.start(first.block.line if first.block else first.line)
-    )
-    return Passage(
-        statements,
-        trimmed(given.source.text[start : given.source.end(last.block.end_line if last.block else last.line)]),
-    )
+    first_line = first.block.line if first.block else first.line
+    last_line = last.block.end_line if last.block else last.line
+    start = first.start if leads_in(statements[0]) else given.source.start(first_line)
+    return Passage(statements, trimmed(given.source.text[start : given.source.end(last_line)]))

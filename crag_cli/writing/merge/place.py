@@ -1,31 +1,24 @@
-"""Where a new statement belongs in a note, and how it is written there."""
+"""Writing a new statement into a note, in the style of what is around it."""
 
 import re
-from collections import Counter
 from itertools import groupby, pairwise
-from math import log
 
-from crag_cli.language import lexicon
 from crag_cli.language.statements import LINE_PREFIX, Statement, statements_of
-from crag_cli.language.tokens import keys_of
-from crag_cli.models.embedder import ModelUnavailableError
 from crag_cli.notes.fields import texts
 from crag_cli.notes.header_edit import value_for, with_field
 from crag_cli.notes.note import Note
 from crag_cli.notes.outline import Section
-from crag_cli.notes.plain import plain
 from crag_cli.notes.splice import Splice, block_after, lines_after
 from crag_cli.notes.words import fold
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import Draft
 from crag_cli.writing.merge.incoming import Incoming
 from crag_cli.writing.merge.passages import is_dated
+from crag_cli.writing.merge.section_choice import section_for
 from crag_cli.writing.merge.values import fits_table
 from crag_cli.writing.sections import added_after, end_of_own_text, list_marker, put
 
 _SCHEMA_KEYS = ("type", "status", "summary", "tags", "aliases")
-_SECTIONS_READ = 16  # by the model, of those that share the most words with the statement
-_FOR_THE_OPENING = 0.05
 
 
 def add(space: Workspace, draft: Draft, given: Note, group: list[Incoming], section: Section | None) -> int:
@@ -45,23 +38,19 @@ def add(space: Workspace, draft: Draft, given: Note, group: list[Incoming], sect
     fields = [field for field in fields if section or not is_dated(field.section, note.title)]
     rows = [old for old in olds if old.kind == "row" and first.kind == "row" and fits_table(first, old)]
     if rows:
-        splice = _rows(note, rows, group)
-    elif first.kind == "field" and len(first.value.split()) <= 10 and (splice_or_none := _field(note, fields, first)):
-        splice = splice_or_none
-    else:
-        section = section or _numbered_up_to(note, group[0].prefix)
-        splice = _text(
-            note, section or _best_section(space, note, " ".join(new.said.text for new in group)), given, group
-        )
-    return _put(draft, splice)
+        return _put(draft, _rows(note, rows, group))
+    if first.kind == "field" and _is_short(first) and (splice := _field(note, fields, first)):
+        return _put(draft, splice)
+    said = " ".join(new.said.text for new in group)
+    section = section or section_for(space, note, said, group[0].prefix)
+    return _put(draft, _text(note, section, given, group))
 
 
 def add_whole(space: Workspace, draft: Draft, text: str, section: Section | None) -> int:
     note = draft.note
-    line = end_of_own_text(note, section or _numbered_up_to(note, text) or _best_section(space, note, text))
-    continues = (list_marker(note, line) or "").strip()[:1].isdigit() == text[0].isdigit() and not text.startswith(
-        ("1.", "1)")
-    )
+    line = end_of_own_text(note, section or section_for(space, note, text, text))
+    ends_numbered = (list_marker(note, line) or "").strip()[:1].isdigit()
+    continues = ends_numbered == text[0].isdigit() and not text.startswith(("1.", "1)"))
     return _put(draft, added_after(note, line, text) if continues else block_after(note.source, line, text))
 
 
@@ -69,13 +58,6 @@ def _put(draft: Draft, splice: Splice) -> int:
     line = draft.note.source.line_at(splice.start) + len(splice.text) - len(splice.text.lstrip("\n"))
     put(draft, splice)
     return line
-
-
-def _numbered_up_to(note: Note, text: str) -> Section | None:
-    """Step 4 belongs after a step 3."""
-    step = re.match(r"\s*(\d+)[.)] ", text)
-    ends = ((section, list_marker(note, end_of_own_text(note, section)) or "") for section in note.outline if step)
-    return next((section for section, marker in ends if step and marker.strip()[:-1] == str(int(step[1]) - 1)), None)
 
 
 def add_beside(draft: Draft, old: Statement, new: Incoming) -> int:
@@ -98,13 +80,17 @@ def _belongs_in_header(note: Note, field: Statement, olds: list[Statement]) -> b
     if not note.header or note.header.flaws:
         return False
     has_only_a_header = all(old.kind in ("header", "block") for old in olds) and not note.outline
-    return fold(field.key) in _SCHEMA_KEYS or (has_only_a_header and len(field.value.split()) <= 10)
+    return fold(field.key) in _SCHEMA_KEYS or (has_only_a_header and _is_short(field))
+
+
+def _is_short(field: Statement) -> bool:
+    return len(field.value.split()) <= 10
 
 
 def _field(note: Note, fields: list[Statement], new: Statement) -> Splice | None:
     """After the note's first run of fields, in their style."""
     for _, in_section in groupby(fields, key=lambda field: field.section):
-        run = [field for field in in_section if len(field.value.split()) <= 10]
+        run = [field for field in in_section if _is_short(field)]
         if run:
             last = next((a for a, b in pairwise(run) if b.line > a.line + 2), run[-1])
             return lines_after(note.source, _end_of_item(note, last), _like(note, last, new))
@@ -125,14 +111,12 @@ def _marker(note: Note, line: int) -> str:
 
 
 def _end_of_item(note: Note, statement: Statement) -> int:
-    """Its own line for a field among others; for a list item, the end of all that is nested in it."""
+    """The end of its block; for a list item, of all that is nested in it."""
     block = statement.block
-    if block is None or block.kind != "item" or (statement.kind == "field" and statement.line > block.line):
-        return (
-            statement.line
-            if block is None or (statement.kind == "field" and block.end_line == statement.line)
-            else block.end_line
-        )
+    if block is None:
+        return statement.line
+    if block.kind != "item" or (statement.kind == "field" and statement.line > block.line):
+        return block.end_line
     end = block.end_line
     for later in note.blocks[note.blocks.index(block) + 1 :]:
         if later.depth < block.depth or (later.depth == block.depth and later.kind in ("item", "heading")):
@@ -169,65 +153,12 @@ def _text(note: Note, section: Section | None, given: Note, group: list[Incoming
     text = " ".join(map(_one_line, group))
     marker = list_marker(note, line)
     # Among bullets a sentence is a bullet; among numbered steps or tasks it is a remark.
-    joins = (
-        marker and not marker.strip()[0].isdigit() and not re.match(r"\s*[-*+] +\[.\] ", note.source.lines(line, line))
-    )
-    joins = joins and not any(old.kind == "field" and old.line == line for old in statements_of(note))
+    is_bullet = marker and not marker.strip()[0].isdigit()
+    is_task = re.match(r"\s*[-*+] +\[.\] ", note.source.lines(line, line))
+    joins = is_bullet and not is_task and not any(s.kind == "field" and s.line == line for s in statements_of(note))
     quote = "> " if first.block and first.block.quoted else ""
     return added_after(note, line, f"- {text}") if joins and not quote else block_after(note.source, line, quote + text)
 
 
 def _one_line(new: Incoming) -> str:
     return re.sub(r"[ \t]*[\r\n]+[ \t>]*", " ", new.statement.text)
-
-
-def _best_section(space: Workspace, note: Note, text: str) -> Section | None:
-    """By shared words, and by meaning where the model is at hand. None is the text before any heading."""
-    sections: list[Section | None] = [
-        section for section in note.outline if not (section.is_history or is_dated(section, note.title))
-    ]
-    if not sections or any(block.line < note.outline[0].line and block.kind != "rule" for block in note.blocks):
-        sections.insert(0, None)
-    own = {section: _own_text(note, section) for section in sections}
-    if len(sections) > 1:  # a heading over nothing but other headings takes no text
-        sections = [
-            s for s in sections if own[s].strip() or not s or end_of_own_text(note, s) >= s.end_line - 2
-        ] or sections
-    if len(sections) == 1:
-        return sections[0]
-    scores = _overlaps(text, {s: (s.heading if s and s != note.title_heading else "", own[s]) for s in sections})
-    scores[sections[0]] += _FOR_THE_OPENING * (sections[0] in (None, note.title_heading))
-    best = sorted(sections, key=lambda section: -scores[section])[:_SECTIONS_READ]
-    try:
-        embedder = space.embedder()
-    except ModelUnavailableError:
-        return best[0]
-    vector = embedder.query(plain(text))
-    for section in best:
-        heading = section.heading if section and section != note.title_heading else ""
-        scores[section] += max(
-            float(embedder.query(said) @ vector)
-            for said in (f"{heading}\n{own[section][:700]}", heading or own[section][:700])
-        )
-    return max(best, key=scores.__getitem__)
-
-
-def _own_text(note: Note, section: Section | None) -> str:
-    first = section.body_line if section else note.source.line_at(note.body_start)
-    return plain(note.source.lines(first, end_of_own_text(note, section))[:20_000])
-
-
-def _overlaps(text: str, sections: dict[Section | None, tuple[str, str]]) -> dict[Section | None, float]:
-    """The share of the statement's words that each section has, rare ones first and the heading's twice."""
-
-    def stems(said: str) -> set[str]:
-        return lexicon.content_stems(keys_of(said))
-
-    wanted = stems(text)
-    held = {section: (wanted & stems(heading), wanted & stems(body)) for section, (heading, body) in sections.items()}
-    spread = Counter(word for in_heading, in_body in held.values() for word in in_heading | in_body)
-    weight = {word: log((len(sections) + 1) / spread[word]) / log(len(sections) + 1) / len(wanted) for word in spread}
-    return {
-        section: sum(2 * weight[w] for w in words[0]) + sum(weight[w] for w in words[1]) / 2
-        for section, words in held.items()
-    }

@@ -31,7 +31,7 @@ def compare(aligned: Alignment, relations: Relations, *, announces_change: bool,
     elif old.subject != new.subject:
         return _of_another_subject(aligned)
     elif announces_more and not {"also", "another", "too"} & set(old.keys):
-        return ("beside", "") if aligned.closeness >= 0.5 else None
+        return _beside_if_close(aligned)
     else:
         finding = _of_one_subject(aligned, relations, announces_change)
     # Whatever its grammar, a sentence that repeats so much of an old one is never simply added.
@@ -43,12 +43,10 @@ def _of_one_subject(aligned: Alignment, relations: Relations, announces_change: 
     if _is_negated(old, new):
         return "replaces", "it says the opposite"
     first = aligned.differences[0]
-    if (first.old_start < old.opening or first.new_start < new.opening) and {
-        old.keys[0],
-        new.keys[0],
-    } & lexicon.PREPOSITIONS:
+    in_the_opening = first.old_start < old.opening or first.new_start < new.opening
+    if in_the_opening and {old.keys[0], new.keys[0]} & lexicon.PREPOSITIONS:
         # `On Mondays, …` and `On Fridays, …` are about different occasions.
-        return _UNSURE if aligned.shared >= _RESTATED else ("beside", "") if aligned.closeness >= 0.5 else None
+        return _UNSURE if aligned.shared >= _RESTATED else _beside_if_close(aligned)
     if not aligned.removed and _adds_detail(aligned):
         return "replaces", "it says the same with more detail"
     if first.old_start < (old.verb or 0) and aligned.differences[-1].old_end <= (old.verb or 0):
@@ -56,6 +54,10 @@ def _of_one_subject(aligned: Alignment, relations: Relations, announces_change: 
     if first.old_start <= _last_verb(old):
         return _with_another_verb(aligned)
     return _with_another_value(aligned, relations, announces_change)
+
+
+def _beside_if_close(aligned: Alignment) -> Finding:
+    return ("beside", "") if aligned.closeness >= 0.5 else None
 
 
 def _is_implied(aligned: Alignment) -> bool:
@@ -143,13 +145,12 @@ def _with_another_value(aligned: Alignment, relations: Relations, announces_chan
     relation = _governing(aligned, relations)
     restated = aligned.shared >= _RESTATED and aligned.closeness >= 0.55
     if any(map(lexicon.is_negation, set(between) & set(aligned.new.keys))) and not restated:
-        return ("beside", "") if aligned.closeness >= 0.5 else None
+        return _beside_if_close(aligned)
     if _is_within_a_list(aligned):
         return "replaces", "the list is given again with an edit"
     if relation and not relation.single:
-        return (
-            _UNSURE if announces_change and aligned.closeness >= 0.7 else _of_a_many_valued(aligned, relation, restated)
-        )
+        is_suspect = announces_change and aligned.closeness >= 0.7
+        return _UNSURE if is_suspect else _of_a_many_valued(aligned, relation, restated)
     if restated and (relation or not _is_an_open_object(aligned, between)):
         return "replaces", "the sentence is given again with an edit"
     if _are_quantities(aligned) and aligned.inserted:

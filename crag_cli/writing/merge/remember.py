@@ -26,9 +26,9 @@ _CLEAR_LEAD = 1.3
 def plan_remember(space: Workspace, request: Remember) -> Plan:
     given, incoming = read_incoming(request.text)
     elsewhere = Elsewhere(space, Relations(space.settings.relations))
-    homes = (
-        request.notes if request.notes and len(request.notes) == len(incoming) else _homes(space, elsewhere, incoming)
-    )
+    homes = request.notes or []
+    if len(homes) != len(incoming):
+        homes = _homes(space, elsewhere, incoming)
     plan = Plan(replace(request, notes=homes), next(filter(None, homes), ""), "")
     by_note: dict[str, list[Incoming]] = {}
     for new, home in zip(incoming, homes, strict=True):
@@ -76,7 +76,7 @@ def _home(space: Workspace, elsewhere: Elsewhere, new: Incoming) -> str:
         return subject
     if changed:  # "The deadline is in May" could change every project
         return changed[0] if len(changed) == 1 or subject else ""
-    if not subject and new.said.subject_text.istitle() and len(new.said.subject) > 1:
+    if new.said.subject_text.istitle() and len(new.said.subject) > 1:
         return ""  # about someone who has no note yet
     related = [path for path, bearing in bearings.items() if bearing]
     return (related[0] if len(related) == 1 else "") or _named(space, new.said.text) or _by_meaning(space, new)
@@ -94,7 +94,7 @@ def _named(space: Workspace, text: str) -> str:
     capitalised = {word for typed in re.findall(r"\w+", text) if typed[0].isupper() for word in words(typed)}
     for start in range(len(said)):
         runs = [" ".join(said[start:end]) for end in range(min(len(said), start + _LONGEST_NAME), start, -1)]
-        found = [naming for naming in names.matching(space.db, space.scope, runs) if naming.kind != "tag"]
+        found = names.called(space.db, space.scope, runs)
         longest = max((len(naming.phrase) for naming in found), default=0)
         ids = {naming.note_id for naming in found if len(naming.phrase) == longest and naming.phrase not in STOP_WORDS}
         is_first_name = said[start] in capitalised and not capitalised.intersection(said[start + 1 : start + 2])
@@ -112,10 +112,9 @@ def _by_meaning(space: Workspace, new: Incoming) -> str:
     mode = "keyword" if space.withholds_life else "hybrid"  # it isn't known yet whether the text is private
     result = search(space, Request(plain(new.said.text)[:1000].replace('"', " "), 5, mode), fresh=False)
     hits = [hit for hit in result.hits if (row := notes.at(space.db, space.scope, hit.path)) and row.is_knowledge]
-    is_clear = (
-        bool(hits) and hits[0] == result.hits[0] and all(hits[0].score >= hit.score * _CLEAR_LEAD for hit in hits[1:])
-    )
-    return hits[0].path if result.good_match and is_clear else ""
+    if not (result.good_match and hits and hits[0] == result.hits[0]):
+        return ""
+    return hits[0].path if all(hits[0].score >= hit.score * _CLEAR_LEAD for hit in hits[1:]) else ""
 
 
 def _propose(space: Workspace, plan: Plan, statements: list[Incoming], whole_text: str) -> None:

@@ -42,7 +42,7 @@ def compare_slots(
         bearing, reason = "doubt", "the old value has keys of its own"
     if old.kind == "sentence" and bearing == "extends":
         bearing = "beside"
-    verdict = Verdict(bearing, old, 1, reason, topic=slot.label, old_value=slot.value, new_value=given.value)
+    verdict = Verdict(bearing, old, reason=reason, topic=slot.label, old_value=slot.value, new_value=given.value)
     olds = [str(item) for item in entry.value] if entry and isinstance(entry.value, list) else split_list(slot.value)
     added = [in_style_of(olds[-1] if olds else "", item, link) for item in _items_beyond(given.value, slot.value)]
     if bearing == "extends":
@@ -67,15 +67,13 @@ def _bearing(slot: Slot, given: Slot, new: Incoming, relations: Relations, is_li
         return ("doubt", "it may mean that the other values no longer hold") if new.announces_change else ("same", "")
     if not _items_beyond(slot.value, given.value):
         return "replaces", "it has the old value and more"
-    if many and is_list and relation and relation.single:
+    if is_list and relation and relation.single:
         return "replaces", f'"{slot.label}" has one value'
     if is_list and not relation and all(_kind(item) == "quantity" for item in split_list(slot.value)):
         return "doubt", "nothing shows whether it replaces the old values or adds to them"
     if many:
-        is_remark = is_prose or (
-            not is_list and any(value.endswith(".") or len(_says(value)) > 2 for value in (slot.value, given.value))
-        )
-        return ("beside" if is_remark and not is_list else "extends"), ""
+        is_wordy = any(value.endswith(".") or len(_says(value)) > 2 for value in (slot.value, given.value))
+        return ("beside" if not is_list and (is_prose or is_wordy) else "extends"), ""
     if _is_vaguer(slot.value, given.value):
         return "doubt", "the old value says more"
     # Under a label that says nothing, such as `Bug` or `Monday`, free text may be one entry of many.
@@ -97,9 +95,8 @@ def _fit(
     announced = new.announces_change or given.announces_change
     said = _says(given.value)
     if lexicon.is_negation(said[0]):
-        return (
-            "unsure" if not both_prose and tuple(w for w in said[1:] if w != "longer") == _says(slot.value) else "none"
-        )
+        denies_it = tuple(word for word in said[1:] if word != "longer") == _says(slot.value)
+        return "unsure" if denies_it and not both_prose else "none"
     is_known = bool(relations.named(slot.key))
     if both_prose:
         is_common_noun = bool(slot.owner) or slot.label.lower().startswith(("the ", "its ", "his ", "her ", "their "))
@@ -117,7 +114,9 @@ def _fit(
         and len(said) == len(_says(slot.value)) == 1
         and slot.key[-1] in _STATES
     )
-    return "yes" if is_state else "none" if is_remark else "unsure"
+    if is_state:
+        return "yes"
+    return "none" if is_remark else "unsure"
 
 
 def _kind(value: str) -> str:
@@ -182,13 +181,11 @@ def compare_rows(old: Statement, new: Statement, rows: list[Statement], link: Li
     # In a ledger the first cell may be unique by chance, and then the second tells the entries apart.
     renamed = 1 in changed and len(shared) > 2 and _kind(old.cell(1)) not in ("quantity", "code")
     is_dated = _kind(old.cell(0)) == "quantity" and len(_says(old.cell(0))[0]) > 4
-    if (renamed and (is_dated or len(changed) == len(shared) - 1)) or (
-        is_dated and _kind(old.cell(changed[0])) != "quantity"
-    ):
-        return Verdict(
-            "doubt", old, 1, "it may be another entry, and no correction", splices, None, old.cell(0), before, after
-        )
-    return Verdict("replaces", old, 1, "the row has new values", splices, None, old.cell(0), before, after)
+    verdict = Verdict("replaces", old, splices=splices, topic=old.cell(0), old_value=before, new_value=after)
+    is_all_new = len(changed) == len(shared) - 1
+    if (renamed and (is_dated or is_all_new)) or (is_dated and _kind(old.cell(changed[0])) != "quantity"):
+        return verdict._replace(bearing="doubt", reason="it may be another entry, and no correction")
+    return verdict._replace(reason="the row has new values")
 
 
 def _cell_splice(row: Statement, number: int, value: str) -> Splice:
@@ -196,11 +193,9 @@ def _cell_splice(row: Statement, number: int, value: str) -> Splice:
     start, end = row.cells[number]
     after = row.text[end - row.start :]
     padding = len(after) - len(after.lstrip(" "))
-    return (
-        Splice(start, end + padding, value.ljust(end - start + padding - 1) + " ")
-        if padding > 1
-        else Splice(start, end, value)
-    )
+    if padding > 1:
+        return Splice(start, end + padding, value.ljust(end - start + padding - 1) + " ")
+    return Splice(start, end, value)
 
 
 def _in_cell(text: str) -> str:
@@ -211,6 +206,13 @@ def compare_boxes(old: Statement, new: Statement) -> Verdict:
     """For two statements with the same words: a task may have been ticked."""
     if not (old.box and new.box) or old.box.lower() == new.box.lower():
         return Verdict("same", old)
-    states = ["open" if box == " " else "done" for box in (old.box, new.box)]
-    splices = (Splice(old.box_at, old.box_at + 1, new.box),)
-    return Verdict("replaces", old, 1, "the task's state changed", splices, None, plain(old.text), *states)
+    before, after = ("open" if box == " " else "done" for box in (old.box, new.box))
+    return Verdict(
+        "replaces",
+        old,
+        reason="the task's state changed",
+        splices=(Splice(old.box_at, old.box_at + 1, new.box),),
+        topic=plain(old.text),
+        old_value=before,
+        new_value=after,
+    )
