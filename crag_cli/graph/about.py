@@ -56,9 +56,8 @@ def about(view: GraphView, typed: str, *, history: bool) -> About:
     around = links.around(space.db, view.scope, notes.id_of(space.db, path) or 0) if path else []
     rows = notes.with_ids(space.db, view.scope, [other for other, _, _ in around])
     said = [m for m in view.seen(mentions.with_keys(space.memory, entity.keys)) if view.still_mentions(m)]
-    places = {m.note: m.line for m in said} | {
-        rows[n].path: line for n, line, out in around if not out and rows[n].is_knowledge
-    }
+    places = {m.note: m.line for m in said}
+    places |= {rows[n].path: line for n, line, out in around if not out and rows[n].is_knowledge}
     return About(
         name=entity.name,
         path=path,
@@ -94,12 +93,10 @@ def aliases_of(view: GraphView, entity: Entity) -> list[str]:
 def properties_of(entity: Entity, found: Iterable[Fact]) -> dict[str, list[str]]:
     properties: dict[str, list[str]] = {}
     for fact in found:
-        if (
-            fact.subject_entity == entity
-            and not fact.object_entity
-            and fact.object not in properties.get(fact.predicate, [])
-        ):
-            properties.setdefault(fact.predicate, []).append(fact.object)
+        if fact.subject_entity == entity and not fact.object_entity:
+            values = properties.setdefault(fact.predicate, [])
+            if fact.object not in values:
+                values.append(fact.object)
     return properties
 
 

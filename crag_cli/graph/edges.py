@@ -16,7 +16,7 @@ _MOST_VISITED = 3000
 _HUB = 25
 _COST = {"links_to": 1.3, "mentions": 1.6, "used_with": 1.8}
 # These sort things into kinds, and tie nothing to anything.
-_CLASSIFYING = ("type", "tags", "status", "categories")
+CLASSIFYING = ("type", "tags", "status", "categories")
 _KINDS = {"links_to": "link", "mentions": "mention", "used_with": "association"}
 
 Edge = tuple[Entity, Entity, Fact]
@@ -40,6 +40,13 @@ def route(view: GraphView, first: str, second: str) -> Route:
     last_steps: dict[Entity, Fact] = {}
     for one, other, fact in _touching(view, end):
         last_steps.setdefault(other if one == end else one, fact)
+
+    def steps_left(entity: Entity) -> int:
+        """At least. What can't be the last but one is tried later, which finds the end without a wide search."""
+        if entity == end:
+            return 0
+        return 1 if entity in last_steps else 2
+
     while queue and len(visited) < _MOST_VISITED:
         cost, _, entity, steps = heapq.heappop(queue)
         if entity == end:
@@ -49,13 +56,11 @@ def route(view: GraphView, first: str, second: str) -> Route:
         visited.add(entity)
         edges = _touching(view, entity)
         toll = len(edges) / _HUB if steps else 0
+        spent = cost - steps_left(entity) if steps else cost
         for one, other, fact in edges:
-            onward = other if one == entity else one
-            # Steps that can't be the last but one are tried later, which finds the end without a wide search.
-            guess = 0 if onward == end else 1 if onward in last_steps else 2
-            spent = cost - (0 if not steps else 1 if entity in last_steps else 2) + _COST.get(fact.predicate, 1) + toll
-            if onward not in visited:
-                heapq.heappush(queue, (spent + guess, next(order), onward, [*steps, fact]))
+            if (onward := other if one == entity else one) not in visited:
+                guess = spent + _COST.get(fact.predicate, 1) + toll + steps_left(onward)
+                heapq.heappush(queue, (guess, next(order), onward, [*steps, fact]))
     return Route(start.name, end.name, [], view.warnings())
 
 
@@ -83,7 +88,7 @@ def _touching(view: GraphView, entity: Entity) -> list[Edge]:
     for mention in view.seen(mentions.with_keys(view.space.memory, entity.keys, limit=20 * _HUB)):
         if (source := view.of_note(mention.note)) and source != entity and view.still_mentions(mention):
             edges.append(_edge(source, "mentions", entity, mention.line))
-    return [edge for edge in edges if edge[2].predicate not in _CLASSIFYING]
+    return [edge for edge in edges if edge[2].predicate not in CLASSIFYING]
 
 
 def _links(view: GraphView, entity: Entity) -> Iterator[Edge]:
@@ -96,5 +101,6 @@ def _links(view: GraphView, entity: Entity) -> Iterator[Edge]:
 
 
 def _edge(source: Entity, predicate: str, target: Entity, line: int) -> Edge:
-    path, kind = source.row.path if source.row else "", _KINDS[predicate]
-    return source, target, Fact(source.name, predicate, target.name, 1.0, path, line, "", kind)
+    path = source.row.path if source.row else ""
+    fact = Fact(source.name, predicate, target.name, 1.0, path, line, evidence="", kind=_KINDS[predicate])
+    return source, target, fact

@@ -56,7 +56,7 @@ class Export:
 
 def export(view: GraphView) -> Export:
     space = view.space
-    found = current(view.facts_from(view.readable(facts.with_predicate(space.memory, None))))
+    found = current(view.facts_from(view.readable(facts.every(space.memory))))
     of_notes = (view.of_note(path) for path in sorted(notes.paths(space.db, view.scope).values()))
     sources = [
         *(e for e in of_notes if e and e.row and e.row.is_knowledge),
@@ -74,15 +74,14 @@ def export(view: GraphView) -> Export:
 
 
 def _node(view: GraphView, entity: Entity, about: list[Fact]) -> Node:
-    path, hemisphere = (entity.row.path, entity.row.hemisphere) if entity.row else (None, None)
     return Node(
-        entity.id,
-        entity.name,
-        path,
-        hemisphere,
-        types_of(entity, about),
-        aliases_of(view, entity),
-        properties_of(entity, about),
+        id=entity.id,
+        name=entity.name,
+        path=entity.row.path if entity.row else None,
+        hemisphere=entity.row.hemisphere if entity.row else None,
+        types=types_of(entity, about),
+        aliases=aliases_of(view, entity),
+        properties=properties_of(entity, about),
     )
 
 

@@ -44,7 +44,7 @@ def _containing(view: GraphView, key: str) -> list[str]:
 
 def _suggestion(view: GraphView, name: str) -> str:
     space = view.space
-    claims = view.readable(facts.with_predicate(space.memory, None))
+    claims = view.readable(facts.every(space.memory))
     known = (
         names.all_names(space.db, view.scope)
         | {c.subject for c in claims}

@@ -44,7 +44,8 @@ def query(view: GraphView, typed: str | Sequence[str], limit: int, *, history: b
 def _patterns(typed: str | Sequence[str]) -> list[tuple[str, ...]]:
     if isinstance(typed, str) or len(typed) == 1:
         lexer = shlex.shlex(typed if isinstance(typed, str) else typed[0], posix=True)
-        lexer.whitespace_split, lexer.commenters, lexer.quotes = True, "", '"'
+        lexer.whitespace_split = True
+        lexer.commenters, lexer.quotes = "", '"'
         try:
             typed = list(lexer)
         except ValueError as error:
@@ -97,11 +98,12 @@ class _Matcher:
         target = bound.get(object_[1:]) if _is_variable(object_) else self._object(object_)
         if isinstance(about, Entity):
             found = view.facts_of(about)
+        elif target:
+            keys = target.keys if isinstance(target, Entity) else [phrase(target)]
+            found = view.facts_from(view.readable(facts.with_object(memory, keys)))
         else:
-            keys = target.keys if isinstance(target, Entity) else [phrase(target or "")]
-            found = view.facts_from(
-                view.readable(facts.with_object(memory, keys) if target else facts.with_predicate(memory, wanted))
-            )
+            claims = facts.every(memory) if wanted is None else facts.with_predicate(memory, wanted)
+            found = view.facts_from(view.readable(claims))
         found = [
             fact for fact in found if wanted in (None, fact.predicate) and (not target or _has_object(fact, target))
         ]
@@ -109,25 +111,23 @@ class _Matcher:
 
     def _predicate(self, typed: str) -> str:
         """By any of its wordings."""
-        said = words(self._view.space.settings.graph.same_as.get(phrase(typed), typed))
+        view = self._view
+        said = words(view.space.settings.graph.same_as.get(phrase(typed), typed))
         relation = self._relations.within(said, int(said[:1] == ["is"]), len(said))
         readings = ["_".join(said), *(found.name.replace(" ", "_") for found in relation[:1])]
-        view = self._view
         for reading in readings:
             if view.readable(facts.with_predicate(view.space.memory, reading)):
                 return reading
         if relation:
             return readings[-1]
-        known = sorted({claim.predicate for claim in view.readable(facts.with_predicate(view.space.memory, None))})
+        known = sorted({claim.predicate for claim in view.readable(facts.every(view.space.memory))})
         hint = did_you_mean(readings[0], known) or 'To see what there is: crag graph query "? ? ?"'
         raise CragError("no_such_predicate", f'No fact has the predicate "{typed}".', hint)
 
     def _object(self, typed: str) -> Entity | str:
         """An entity, or a plain value that some fact has."""
-        is_value = any(
-            not c.object_is_name
-            for c in self._view.readable(facts.with_object(self._view.space.memory, [phrase(typed)]))
-        )
+        claims = self._view.readable(facts.with_object(self._view.space.memory, [phrase(typed)]))
+        is_value = any(not claim.object_is_name for claim in claims)
         return typed if is_value else find_entity(self._view, typed)
 
 

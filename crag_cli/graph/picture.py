@@ -13,7 +13,8 @@ import networkx
 
 from crag_cli.disk import replace_file
 from crag_cli.errors import CragError
-from crag_cli.graph.export import Export, export
+from crag_cli.graph.edges import CLASSIFYING
+from crag_cli.graph.export import Node, Relation, export
 from crag_cli.graph.finding import find_entity
 from crag_cli.graph.view import GraphView, current
 from crag_cli.memory import facts, marks
@@ -22,7 +23,9 @@ _OPENING = "<!doctype html>\n<!-- crag graph view -->"
 # What a page holds, and what it draws at once.
 _MOST_HELD, _MOST_DRAWN = 4000, 60
 _FACTS_AN_ENTITY = 40
-_CLASSIFYING = ("type", "tags", "status", "categories")
+
+# The note, line and predicate of each fact that the last sleep added.
+_News = set[tuple[str, int, str]]
 
 
 @dataclass(frozen=True)
@@ -39,19 +42,28 @@ def picture(view: GraphView, typed: str | None, file: Path) -> Picture:
     found = export(view)
     graph: networkx.Graph[str] = networkx.Graph()
     graph.add_nodes_from(node.id for node in found.entities)
-    graph.add_edges_from((r.source, r.target) for r in found.relations if r.predicate not in _CLASSIFYING)
+    graph.add_edges_from((r.source, r.target) for r in found.relations if r.predicate not in CLASSIFYING)
     if centre:
         graph.add_node(centre)
     near = networkx.single_source_shortest_path_length(graph, centre, 2) if centre else dict.fromkeys(graph, 0)
     degrees = dict(graph.degree)
-    held = sorted(near, key=lambda node: (near[node], -degrees[node], node))[
-        : _MOST_DRAWN * 5 if centre else _MOST_HELD
-    ]
-    data = _data(view, found, graph.subgraph(held), held, typed or "")
-    data["centre"] = 0 if centre else None
+    most = _MOST_DRAWN * 5 if centre else _MOST_HELD
+    held = sorted(near, key=lambda node: (near[node], -degrees[node], node))[:most]
+    number, news = {node: n for n, node in enumerate(held)}, _news(view)
+    edges = _edges(found.relations, number, news)
+    data = {
+        "title": view.space.root.name,
+        "nodes": _nodes(view, found.entities, held, news, typed or ""),
+        "edges": edges,
+        "clusters": _clusters(graph.subgraph(held), number) if len(held) > _MOST_DRAWN else [],
+        "most": _MOST_DRAWN,
+        "centre": 0 if centre else None,
+    }
     replace_file(file, _page(data).encode(errors="replace"))
-    left_out = [f"The page has the {len(held):,} best connected of {len(near):,} entities."] * (len(near) > len(held))
-    return Picture(str(file), len(held), len(data["edges"]), found.warnings + left_out)
+    warnings = list(found.warnings)
+    if len(near) > len(held):
+        warnings.append(f"The page has the {len(held):,} best connected of {len(near):,} entities.")
+    return Picture(str(file), len(held), len(edges), warnings)
 
 
 def _require_free(file: Path) -> None:
@@ -61,25 +73,25 @@ def _require_free(file: Path) -> None:
         raise CragError("exists", f"{file} exists, and crag didn't write it.", "Give another with --out.")
 
 
-def _data(view: GraphView, found: Export, graph: "networkx.Graph[str]", held: list[str], typed: str) -> dict[str, Any]:
-    """Nodes are known by their place in the list, and edges are [from, to, predicate, is a fact, is new]."""
-    memory, number = view.space.memory, {node: n for n, node in enumerate(held)}
-    news = {(c.note, c.line, c.predicate) for c in facts.added_after(memory, marks.get(memory, "news_after", 0))}
+def _news(view: GraphView) -> _News:
+    memory = view.space.memory
+    return {(c.note, c.line, c.predicate) for c in facts.added_after(memory, marks.get(memory, "news_after", 0))}
+
+
+def _nodes(view: GraphView, entities: list[Node], held: list[str], news: _News, typed: str) -> list[dict[str, Any]]:
     told: dict[str, list[dict[str, object]]] = defaultdict(list)
-    for fact in current(view.facts_from(view.readable(facts.standing(memory)))):
-        said = f"{fact.subject} {fact.predicate.replace('_', ' ')} {fact.object}"
+    for fact in current(view.facts_from(view.readable(facts.standing(view.space.memory)))):
         item = {
-            "text": said,
+            "text": f"{fact.subject} {fact.predicate.replace('_', ' ')} {fact.object}",
             "place": f"{fact.path}:{fact.line}" if fact.line else fact.path,
             "evidence": fact.evidence,
+            "new": (fact.path, fact.line, fact.predicate) in news,
+            "prose": fact.kind not in facts.FIELDS,
         }
         for entity in filter(None, {fact.subject_entity, fact.object_entity}):
-            told[entity.id].append(
-                item
-                | {"new": (fact.path, fact.line, fact.predicate) in news, "prose": fact.kind not in ("header", "field")}
-            )
-    by_id = {node.id: node for node in found.entities}
-    nodes = [
+            told[entity.id].append(item)
+    by_id = {node.id: node for node in entities}
+    return [
         {
             "name": node.name if (node := by_id.get(key)) else typed,
             "path": node and node.path,
@@ -89,6 +101,10 @@ def _data(view: GraphView, found: Export, graph: "networkx.Graph[str]", held: li
         }
         for key in held
     ]
+
+
+def _edges(relations: list[Relation], number: dict[str, int], news: _News) -> list[list[object]]:
+    """The most telling one for each pair, as [from, to, predicate, is a fact, is new]. Nodes go by `number`."""
     edges = {
         frozenset((r.source, r.target)): [
             number[r.source],
@@ -97,17 +113,10 @@ def _data(view: GraphView, found: Export, graph: "networkx.Graph[str]", held: li
             bool(r.evidence),
             (r.path, r.line, r.predicate) in news,
         ]
-        for r in sorted(found.relations, key=lambda r: (bool(r.evidence), r.predicate == "links_to"))
-        if r.source in number and r.target in number and r.predicate not in _CLASSIFYING
+        for r in sorted(relations, key=lambda r: (bool(r.evidence), r.predicate == "links_to"))
+        if r.source in number and r.target in number and r.predicate not in CLASSIFYING
     }
-    clusters = _clusters(graph, number) if len(held) > _MOST_DRAWN else []
-    return {
-        "title": view.space.root.name,
-        "nodes": nodes,
-        "edges": list(edges.values()),
-        "clusters": clusters,
-        "most": _MOST_DRAWN,
-    }
+    return list(edges.values())
 
 
 def _clusters(graph: "networkx.Graph[str]", number: dict[str, int]) -> list[list[int]]:
@@ -126,9 +135,8 @@ def _clusters(graph: "networkx.Graph[str]", number: dict[str, int]) -> list[list
 def _page(data: dict[str, Any]) -> str:
     """Without a < the data can't end its script, and the page puts all of it in the document as text."""
     here, package = Path(__file__).parent, find_spec("pyvis")
-    library = (
-        max(Path(package.origin).parent.glob("lib/vis-*/vis-network.min.js")) if package and package.origin else here
-    )
+    assert package and package.origin, "pyvis is a dependency"
+    library = max(Path(package.origin).parent.glob("lib/vis-*/vis-network.min.js"))
     parts = {
         "library": re.sub(r"//# sourceMappingURL=\S+", "", library.read_text(encoding="utf-8")),
         "data": json.dumps(data, ensure_ascii=False).replace("<", "\\u003c"),

@@ -101,9 +101,9 @@ class GraphView:
         return [other for other in dict.fromkeys(own) if self.row(other)]
 
     def warnings(self) -> list[str]:
-        return (
-            [] if self.space.has_slept() else ["The vault hasn't slept, so the graph has only links. Run `crag sleep`."]
-        )
+        if self.space.has_slept():
+            return []
+        return ["The vault hasn't slept, so the graph has only links. Run `crag sleep`."]
 
     def _recurs(self, key: str) -> bool:
         return len(self.seen(mentions.with_keys(self.space.memory, [key], limit=20))) > 1
@@ -127,14 +127,12 @@ class GraphView:
 
     def _text_now(self, note: str) -> str | None:
         """None if the note is as the last sleep read it."""
-        if self.row(note) and files.hash_of(self.space.db, note) == mentions.hash_of(self.space.memory, note):
+        if not self.row(note):
+            return ""
+        if files.hash_of(self.space.db, note) == mentions.hash_of(self.space.memory, note):
             return None
         try:
-            return (
-                " ".join(decode((self.space.root / note).read_bytes()).text.casefold().split())
-                if self.row(note)
-                else ""
-            )
+            return " ".join(decode((self.space.root / note).read_bytes()).text.casefold().split())
         except (OSError, NotTextError):
             return ""
 
@@ -146,15 +144,15 @@ class GraphView:
         standing = [claim for claim in claims if claim.retired_at is None or claim.retired_at > (self._as_of or 1e18)]
         found = []
         for claim in claims:
-            rivals = [other for other in standing if other.predicate == claim.predicate and other.is_single]
+            state, until = "current", claim.retired_at
             if claim not in standing:
-                found.append(self._fact(subject, claim, "retired", claim.retired_at))
-            elif claim.is_single and not self.agree(
-                claim, best := winner(rivals, self.space.settings.graph, self._stated)
-            ):
-                found.append(self._fact(subject, claim, "outranked", max(best.valid_from, claim.valid_from)))
-            else:
-                found.append(self._fact(subject, claim, "current", claim.retired_at))
+                state = "retired"
+            elif claim.is_single:
+                rivals = [other for other in standing if other.predicate == claim.predicate and other.is_single]
+                best = winner(rivals, self.space.settings.graph, self._stated)
+                if not self.agree(claim, best):
+                    state, until = "outranked", max(best.valid_from, claim.valid_from)
+            found.append(self._fact(subject, claim, state, until))
         return found
 
     def _refreshed(self, claim: Claim) -> Claim:

@@ -27,7 +27,7 @@ class Clause:
     @cached_property
     def verb(self) -> int | None:
         """The index of the main verb. Adverbs before it count as part of it."""
-        strength = [self._verb_strength(index) * (index > self.opening) for index in range(len(self.tokens))]
+        strength = [self._verb_strength(index) if index > self.opening else 0 for index in range(len(self.tokens))]
         first = next((index for index, sure in enumerate(strength) if sure), None)
         if first is None:
             return None
@@ -42,11 +42,7 @@ class Clause:
     def opening(self) -> int:
         """How many words come before the subject, as in `In 2019,` or `Born in Trieste,`."""
         first = self.keys[0] if self.keys else ""
-        is_participle = (
-            (first.endswith("ed") or first in lexicon.IRREGULAR_PAST)
-            and self.keys[1:2]
-            and self.tokens[1].text.islower()
-        )
+        is_participle = lexicon.is_participle(first) and len(self.keys) > 1 and self.tokens[1].text.islower()
         if not (first in lexicon.PREPOSITIONS | lexicon.CONJUNCTIONS | {"like", "unlike", "despite"} or is_participle):
             return 0
         verbs = [index for index in range(1, len(self.keys)) if self._verb_strength(index)]

@@ -27,22 +27,19 @@ def states(sentence: Statement, subject: str, predicate: str, object_: str, titl
     said, keys = f" {phrase(plain(sentence.text))} ", sentence.clause.keys
     is_doubted = any(map(lexicon.is_negation, keys)) or (lexicon.HEDGES | _CONDITIONS) & set(keys)
     sizes = [len(words(part)) for part in (subject, predicate, object_)]
-    if (
-        is_doubted
-        or "?" in sentence.text
-        or sentence.box
-        or not all(sizes)
-        or sizes[1] > _LONGEST_PREDICATE
-        or max(sizes) > _LONGEST_THING
-    ):
+    if is_doubted or "?" in sentence.text or sentence.box:
         return False
-    is_pronoun = phrase(subject) == phrase(title) and keys[0] in lexicon.PRONOUNS
-    _, found, after = ("", " ", said[1:]) if is_pronoun else said.partition(f" {phrase(subject)} ")
+    if not all(sizes) or sizes[1] > _LONGEST_PREDICATE or max(sizes) > _LONGEST_THING:
+        return False
+    if set(words(subject)) <= STOP_WORDS or set(words(object_)) <= STOP_WORDS:
+        return False
+    if phrase(subject) == phrase(title) and keys[0] in lexicon.PRONOUNS:
+        after = said[1:]
+    else:
+        _, _, after = said.partition(f" {phrase(subject)} ")
     between, has_object, _ = f" {after}".partition(f" {phrase(object_)} ")
-    is_thing = set(words(subject)) - STOP_WORDS and set(words(object_)) - STOP_WORDS
-    return bool(found and has_object and is_thing) and {*map(lexicon.stem, words(predicate))} - {"a", "an"} <= {
-        *map(lexicon.stem, between.split())
-    }
+    needed = set(map(lexicon.stem, words(predicate))) - {"a", "an"}
+    return bool(has_object) and needed <= set(map(lexicon.stem, between.split()))
 
 
 def is_supported(summary: str, quotes: list[str], source: str) -> bool:

@@ -61,6 +61,10 @@ def is_negation(word: str) -> bool:
     return word in NEGATIONS or word.endswith("n't")
 
 
+def is_participle(word: str) -> bool:
+    return word.endswith("ed") or word in IRREGULAR_PAST
+
+
 def is_quantity(word: str) -> bool:
     """A number, a date or a time, or a part of one."""
     return word.lstrip("-−+")[:1].isnumeric() or word in NUMBERS or word in MONTHS or word in DAYS

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from crag_cli.language import lexicon
 from crag_cli.language.clause import Clause
+from crag_cli.language.tokens import Token
 from crag_cli.notes.plain import plain
 from crag_cli.notes.words import STOP_WORDS, phrase, words
 
@@ -23,8 +24,12 @@ class Span(NamedTuple):
     end: int
 
 
+def as_typed(clause: Clause, span: Span) -> str:
+    return clause.text[clause.tokens[span.start].start : clause.tokens[span.end - 1].end]
+
+
 def text_of(clause: Clause, span: Span) -> str:
-    typed = clause.text[clause.tokens[span.start].start : clause.tokens[span.end - 1].end]
+    typed = as_typed(clause, span)
     return re.sub(r"['’]s$", "", " ".join(re.sub(r"[*\"“”]|(?<!\w)_|_(?!\w)", "", plain(typed)).split()))
 
 
@@ -33,7 +38,8 @@ def name_spans(clause: Clause) -> list[Span]:
     spans, start = [], 0
     while start < len(clause.tokens):
         end = name_end(clause, start)
-        spans += [Span(start, end)] if end > start else []
+        if end > start:
+            spans.append(Span(start, end))
         start = max(end, start + 1)
     return spans
 
@@ -43,18 +49,12 @@ def name_end(clause: Clause, start: int) -> int:
     tokens = clause.tokens
     first = tokens[start]
     if first.in_link:
-        is_code = clause.text[first.start] in "`!"
-        return (
-            start
-            if is_code
-            else next((n for n in range(start, len(tokens)) if tokens[n].start != first.start), len(tokens))
-        )
+        if clause.text[first.start] in "`!":  # code, or an embed
+            return start
+        return next((n for n in range(start, len(tokens)) if tokens[n].start != first.start), len(tokens))
     is_word = first.key in lexicon.FUNCTION_WORDS or first.key in STOP_WORDS or "'" in first.key.removesuffix("'s")
-    if (
-        not first.is_capitalised
-        or (is_word and not (first.text.isupper() and len(first.key) > 1))
-        or lexicon.is_quantity(first.key)
-    ):
+    is_acronym = first.text.isupper() and len(first.key) > 1
+    if not first.is_capitalised or (is_word and not is_acronym) or lexicon.is_quantity(first.key):
         return start
     end = start + 1
     for index in range(start + 1, min(len(tokens), start + _LONGEST_NAME)):
@@ -90,17 +90,7 @@ def names_in(clause: Clause, known: set[str]) -> Iterator[str]:
 
 def titles_in(clause: Clause, titles: Titles) -> Iterator[str]:
     """The longest titles that the sentence has, as phrases. One of a single word must be capitalised."""
-    said = [
-        (word, token.is_capitalised)
-        for token in clause.tokens
-        for word in (
-            ["\0"]
-            if token.in_link
-            else [token.key]
-            if token.key.isascii() and token.key.isalnum()
-            else words(token.text)
-        )
-    ]
+    said = [(word, token.is_capitalised) for token in clause.tokens for word in _words_of(token)]
     plain_words = tuple(word for word, _ in said)
     start = 0
     while start < len(said):
@@ -110,13 +100,18 @@ def titles_in(clause: Clause, titles: Titles) -> Iterator[str]:
             start += 1
             continue
         content = sum(word not in STOP_WORDS for word in title)
-        if content > 1 or (
-            content and any(capital for word, capital in said[start : start + len(title)] if word not in STOP_WORDS)
-        ):
+        is_capitalised = any(capital for word, capital in said[start : start + len(title)] if word not in STOP_WORDS)
+        if content > 1 or is_capitalised:
             yield " ".join(title)
             start += len(title)
         else:
             start += 1
+
+
+def _words_of(token: Token) -> list[str]:
+    if token.in_link:
+        return ["\0"]  # in no title
+    return [token.key] if token.key.isascii() and token.key.isalnum() else words(token.text)
 
 
 def titles_from(phrases: set[str]) -> Titles:

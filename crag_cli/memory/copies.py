@@ -21,7 +21,8 @@ def take(db: Connection, state_dir: Path, now: float, keep: int) -> None:
     before = newest_first(state_dir)
     if keep:
         (state_dir / FOLDER).mkdir(exist_ok=True)
-        number, partial = int(before[0].stem.split("-")[1]) + 1 if before else 1, state_dir / FOLDER / "partial"
+        number = int(before[0].stem.split("-")[1]) + 1 if before else 1
+        partial = state_dir / FOLDER / "partial"
         try:
             partial.unlink(missing_ok=True)
             copy_to(db, partial)

@@ -48,6 +48,7 @@ class Claim(NamedTuple):
     retired_at: float | None = None
 
 
+FIELDS = ("header", "field")
 # The kinds of claim that the rules don't read: a language model's, and a looked-up one, whose `note` is a URL.
 MODEL, WEB = "model", "web"
 _COLUMNS = ", ".join(Claim._fields)
@@ -78,11 +79,15 @@ def replace(db: Connection, note: str, claims: Iterable[Claim], at: float) -> tu
 
 def add_new(db: Connection, note: str, claims: Iterable[Claim]) -> int:
     """Beside the note's claims, those that say something else. Returns how many."""
-    held = [claim for claim in in_notes(db, [note]) if claim.retired_at is None]
+    held = standing_in(db, [note])
     said = {(claim.line, frozenset([claim.subject_key, claim.object_key])) for claim in held}
-    return replace(
-        db, note, [*held, *(c for c in claims if (c.line, frozenset([c.subject_key, c.object_key])) not in said)], 0
-    )[0]
+    new = [c for c in claims if (c.line, frozenset([c.subject_key, c.object_key])) not in said]
+    added, _ = replace(db, note, [*held, *new], at=0)
+    return added
+
+
+def every(db: Connection) -> list[Claim]:
+    return _select(db, "TRUE", [])
 
 
 def with_subject(db: Connection, keys: Collection[str]) -> list[Claim]:
@@ -97,9 +102,12 @@ def in_notes(db: Connection, notes: Collection[str]) -> list[Claim]:
     return _select(db, "note IN (SELECT value FROM json_each(?))", [json.dumps(list(notes))])
 
 
-def with_predicate(db: Connection, predicate: str | None) -> list[Claim]:
-    """All of them, for None."""
-    return _select(db, "?1 IS NULL OR predicate = ?1", [predicate])
+def standing_in(db: Connection, notes: Collection[str]) -> list[Claim]:
+    return [claim for claim in in_notes(db, notes) if claim.retired_at is None]
+
+
+def with_predicate(db: Connection, predicate: str) -> list[Claim]:
+    return _select(db, "predicate = ?", [predicate])
 
 
 def last_id(db: Connection) -> int:
@@ -144,7 +152,5 @@ def erase(db: Connection, note: str) -> None:
 
 
 def _select(db: Connection, condition: str, values: list[object]) -> list[Claim]:
-    return [
-        Claim(*row)
-        for row in db.execute(f"SELECT {_COLUMNS} FROM facts WHERE {condition} ORDER BY note, line, id", values)
-    ]
+    rows = db.execute(f"SELECT {_COLUMNS} FROM facts WHERE {condition} ORDER BY note, line, id", values)
+    return [Claim(*row) for row in rows]

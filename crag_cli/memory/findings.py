@@ -34,7 +34,7 @@ class Source(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """The first four fields tell it from any other. `request` is the edit that would settle it, as JSON."""
+    """`request` is the edit that would settle it, as JSON."""
 
     kind: Kind
     note: str
@@ -45,6 +45,11 @@ class Finding(NamedTuple):
     sources: list[Source]
     request: str = ""
     reported: bool = False
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """What tells it from any other."""
+        return self.kind, self.note, self.other, self.value
 
 
 def of_kind(db: Connection, kind: Kind) -> list[Finding]:
@@ -62,13 +67,13 @@ def replace(db: Connection, kind: Kind, found: Iterable[Finding], about: Collect
     db.execute(f"DELETE FROM findings WHERE {condition}", values)
     db.executemany(
         "INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(*one[:6], json.dumps(one.sources), one.request, one[:4] in reported) for one in found],
+        [(*one[:6], json.dumps(one.sources), one.request, one.key in reported) for one in found],
     )
 
 
 def mark_reported(db: Connection, found: Iterable[Finding]) -> None:
     update = "UPDATE findings SET reported = 1 WHERE kind = ? AND note = ? AND other = ? AND value = ?"
-    db.executemany(update, [one[:4] for one in found])
+    db.executemany(update, [one.key for one in found])
 
 
 def suggested(db: Connection) -> dict[tuple[str, ...], int]:
@@ -77,7 +82,7 @@ def suggested(db: Connection) -> dict[tuple[str, ...], int]:
 
 
 def suggest(db: Connection, finding: Finding, review_id: int) -> None:
-    db.execute("INSERT OR REPLACE INTO suggestions VALUES (?, ?, ?, ?, ?)", [*finding[:4], review_id])
+    db.execute("INSERT OR REPLACE INTO suggestions VALUES (?, ?, ?, ?, ?)", [*finding.key, review_id])
 
 
 def withdraw(db: Connection, review_id: int) -> None:

@@ -1,1 +1,1 @@
-"""The models that crag runs."""
+"""The embedders, the language model and the wiki."""

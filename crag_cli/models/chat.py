@@ -33,7 +33,8 @@ class Chat:
         except EndpointError as error:
             if error.status not in (400, 422) or not self._options:
                 raise
-            reply, self._options = self._endpoint.post("/chat/completions", body), {}
+            reply = self._endpoint.post("/chat/completions", body)
+            self._options = {}
         try:
             said = reply["choices"][0]["message"]["content"].rpartition("</think>")[2]
             found: dict[str, Any] = json.JSONDecoder().raw_decode(said, said.index("{"))[0]

@@ -18,6 +18,8 @@ class EndpointError(Exception):
     def __init__(self, text: str, status: int = 0) -> None:
         super().__init__(text)
         self.status = status
+        self.refuses_the_key = status in (401, 403)
+        self.refuses_the_text = status in (400, 413, 422)
 
 
 class _Retry(Retry):
@@ -32,7 +34,8 @@ class Endpoint:
         self._url, self._key, self._timeout = url.rstrip("/"), key, timeout
         self._session = requests.Session()
         self._session.trust_env = not is_local(url)
-        self._session.headers.update({"Authorization": f"Bearer {key}"} if key else {})
+        if key:
+            self._session.headers["Authorization"] = f"Bearer {key}"
         self._session.headers["User-Agent"] = user_agent
         self.retry_after = ""  # of the last answer
         busy = (408, 429, 500, 502, 503, 504)

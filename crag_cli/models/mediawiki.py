@@ -37,9 +37,8 @@ class Page(NamedTuple):
 class MediaWiki:
     def __init__(self, settings: Enrichment) -> None:
         self._url = settings.url
-        self._endpoint = Endpoint(
-            settings.url, "", _TIMEOUT, _TRIES - 1, f"crag/{version('crag-cli')} ({settings.contact})"
-        )
+        user_agent = f"crag/{version('crag-cli')} ({settings.contact})"
+        self._endpoint = Endpoint(settings.url, key="", timeout=_TIMEOUT, retries=_TRIES - 1, user_agent=user_agent)
 
     def pages(self, names: Sequence[str]) -> dict[str, Page]:
         """Without the names that have no page, or only one that lists their meanings. Raises EndpointError."""

@@ -48,11 +48,9 @@ class ServedEmbedder:
             return by_text([[settings.passage_prefix + w for w in self._windows(text)] for text in texts], in_batches)
         except _RefusedError:
             self._encode(["size"], self._patient)  # or it is not these texts that it refuses
-            return (
-                [self.passages([text])[0] for text in texts]
-                if len(texts) > 1
-                else [np.zeros((0, self._size), np.float32)]
-            )
+            if len(texts) > 1:
+                return [self.passages([text])[0] for text in texts]
+            return [np.zeros((0, self._size), np.float32)]
 
     def query(self, text: str) -> Vectors:
         vector: Vectors = self._encode([self._settings.query_prefix + self._windows(text)[0]], self._quick)[0]
@@ -69,8 +67,8 @@ class ServedEmbedder:
             rows = np.array([item["embedding"] for item in items], dtype=np.float32)
             lengths = np.linalg.norm(rows, axis=1, keepdims=True)
         except EndpointError as error:
-            hint = f"Put its key in {KEY}." if error.status in (401, 403) else hint
-            kind = _RefusedError if error.status in (400, 413, 422) else ModelUnavailableError
+            hint = f"Put its key in {KEY}." if error.refuses_the_key else hint
+            kind = _RefusedError if error.refuses_the_text else ModelUnavailableError
             raise kind(f"The embedding endpoint {error}.", hint) from None
         except (TypeError, KeyError, ValueError, AttributeError):
             raise ModelUnavailableError("The embedding endpoint's answer has no vectors.", hint) from None

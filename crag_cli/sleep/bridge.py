@@ -13,6 +13,7 @@ from crag_cli.memory.associations import ESTABLISHED, Association, Opening
 from crag_cli.memory.experiences import Experience
 from crag_cli.notes.words import STOP_WORDS
 from crag_cli.recall.query import read_query
+from crag_cli.sleep.night import batches
 from crag_cli.waking.experience import faded
 from crag_cli.waking.likeness import Searches
 from crag_cli.workspace import Workspace
@@ -59,19 +60,12 @@ def tie_searches(space: Workspace) -> tuple[int, int]:
     for actor in experiences.count_unbridged(db):
         scope = Scope(level_of(space.root, Actor(actor or None)))
         every = experiences.of_kind(db, actor, "search")
-        searches, parents, new = (
-            Searches(every),
-            {one.id: one.parent for one in every},
-            experiences.unbridged(db, actor),
-        )
-        for start in range(0, len(new), _BATCH):
-            space.progress("Bridging searches", start, len(new))
-            batch = [
-                (one, _entities(space, scope, one), _nearest(one, every, searches))
-                for one in new[start : start + _BATCH]
-            ]
+        searches = Searches(every)
+        parents = {one.id: one.parent for one in every}
+        for batch in batches(space, "Bridging searches", experiences.unbridged(db, actor), _BATCH):
+            found = [(one, _entities(space, scope, one), _nearest(one, every, searches)) for one in batch]
             with transaction(db):
-                for search, entities, nearest in batch:
+                for search, entities, nearest in found:
                     experiences.bridge(db, search.id, entities)
                     tied += bool(entities)
                     if nearest and not parents.get(search.id):
@@ -87,19 +81,16 @@ def _entities(space: Workspace, scope: Scope, search: Experience) -> set[str]:
     runs = [run for run in read_query(search.text).runs() if set(run.split()) - STOP_WORDS]
     found = {naming.phrase for naming in names.matching(space.db, scope, runs) if naming.kind != "tag"}
     said = [mention for mention in mentions.with_keys(space.memory, runs, limit=2000) if mention.is_name]
-    seen = {
-        row.path
-        for row in notes.with_ids(space.db, scope, notes.ids_at(space.db, scope, [m.note for m in said])).values()
-    }
+    ids = notes.ids_at(space.db, scope, [mention.note for mention in said])
+    seen = {row.path for row in notes.with_ids(space.db, scope, ids).values()}
     holders = Counter(mention.key for mention in said if mention.note in seen)
     return found | {key for key, count in holders.items() if 1 < count <= space.settings.search.hop.rare}
 
 
 def _nearest(search: Experience, every: list[Experience], searches: Searches) -> Experience | None:
     ranked = zip(searches.likeness(search.key, search.vector, search.model), every, strict=True)
-    likeness, nearest = max(
-        (pair for pair in ranked if pair[1].id != search.id), key=lambda pair: pair[0], default=(0, None)
-    )
+    others = (pair for pair in ranked if pair[1].id != search.id)
+    likeness, nearest = max(others, key=lambda pair: pair[0], default=(0, None))
     return nearest if likeness >= _ONE_THEME else None
 
 

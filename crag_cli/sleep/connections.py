@@ -10,9 +10,9 @@ from crag_cli.catalog.notes import NoteRow
 from crag_cli.errors import CragError
 from crag_cli.memory import associations, findings, mentions
 from crag_cli.memory.findings import Finding, Source
-from crag_cli.notes.words import STOP_WORDS, fold
-from crag_cli.sleep.consistency import is_a_record, may_name
+from crag_cli.notes.words import STOP_WORDS
 from crag_cli.sleep.extraction import graph_notes
+from crag_cli.sleep.traits import is_a_record, is_deprecated, may_name
 from crag_cli.workspace import Workspace
 from crag_cli.writing.draft import read_draft
 from crag_cli.writing.link import linkable
@@ -36,7 +36,7 @@ class Connections:
     def best(self) -> list[Finding]:
         """No two are from the same note, or to the same one."""
         kept: list[Finding] = []
-        candidates = sorted([*self._named(), *self._used_together()], key=lambda one: (-one.strength, one[:4]))
+        candidates = sorted([*self._named(), *self._used_together()], key=lambda one: (-one.strength, one.key))
         for found in candidates[:_READ]:
             is_apart = all(
                 found.note != k.note and found.other != k.other and (k.note, k.other) != (found.other, found.note)
@@ -88,22 +88,16 @@ class Connections:
                 # The fewer ways lead to a note, the more one more is worth.
                 strength /= log2(4 + inbound[self._notes[target][0]] + holders[mention.key]) ** 0.5
                 if cosine >= _ON_TOPIC:
-                    yield Finding(
-                        "link",
-                        mention.note,
-                        target,
-                        mention.key,
-                        strength * (0.5 if is_a_record(mention.note) else 1),
-                        "",
-                        [],
-                    )
+                    strength *= 0.5 if is_a_record(mention.note) else 1
+                    yield Finding("link", mention.note, target, mention.key, strength, text="", sources=[])
 
     def _used_together(self) -> Iterator[Finding]:
         for one in associations.every(self._space.memory):
             ways = [(one.note, one.other), (one.other, one.note)]
             if one.strength >= _OFTEN_TOGETHER and one.note in self._notes and one.other in self._notes:
                 is_linked = any((self._notes[a][0], self._notes[b][0]) in self._linked for a, b in ways)
-                for note, other in [way for way in ways if not is_linked and self._is_missing(*way)][:1]:
+                if not is_linked and (missing := [way for way in ways if self._is_missing(*way)]):
+                    note, other = missing[0]
                     text = f"{note} and {other} are often opened together, and neither links to the other."
                     yield Finding("link", note, other, "", 0.9, text, [Source(note), Source(other)])
 
@@ -114,7 +108,7 @@ class Connections:
             and (source_id, target_id) not in self._linked
             and frozenset((path, target)) not in self._decided
             and may_name(source, other)
-            and "deprecated" not in (fold(source.status), fold(other.status))
+            and not (is_deprecated(source) or is_deprecated(other))
         )
 
     def _cosine(self, path: str, other: str) -> float:

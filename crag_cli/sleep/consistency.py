@@ -13,6 +13,7 @@ from crag_cli.graph.view import Entity, Fact, GraphView, current
 from crag_cli.memory import facts, mentions
 from crag_cli.memory.findings import Finding, Source
 from crag_cli.notes.words import entity_key, fold
+from crag_cli.sleep.traits import is_a_person, is_a_record, may_name
 from crag_cli.writing.requests import Alias, Merge, to_json
 
 _LONGEST_CYCLE = 8
@@ -29,45 +30,33 @@ def contradictions(view: GraphView) -> Iterator[Finding]:
         values[entities[claim.subject_key], claim.predicate].add(claim.object_key)
     for subject, predicate in (key for key, objects in values.items() if len(objects) > 1):
         rivals = [fact for fact in view.facts_of(subject) if fact.predicate == predicate]
-        for holding in current(rivals)[:1]:
+        if holding := next(iter(current(rivals)), None):
             for lost in rivals:
                 # What a day's note said stays true of that day.
                 if lost.state == "outranked" and not is_a_record(lost.path):
                     yield _contradiction(view, holding, lost)
 
 
-def is_a_record(path: str) -> bool:
-    """Whether a note is named after a day."""
-    return bool(re.search(r"(?<!\d)(?:19|20)\d\d[-_./]?[01]\d[-_./]?[0-3]\d(?!\d)", path))
-
-
 def _contradiction(view: GraphView, holding: Fact, lost: Fact) -> Finding:
     text = f"{holding.subject} {holding.predicate.replace('_', ' ')} {holding.object}, or {lost.object}?"
     sources = [Source(fact.path, fact.line, fact.evidence) for fact in (holding, lost)]
-    source, target = view.row(holding.path), view.row(lost.path)
-    request = ""
-    # Words after the value may hold of the old one only, as in "Austin, Texas".
-    said = re.fullmatch(rf"([^\[\]|]* ){re.escape(lost.object)}(\.?)", lost.evidence)
-    if (
-        source
-        and target
-        and source != target
-        and said
-        and not holding.evidence.endswith("…")
-        and may_name(target, source)
-    ):
-        corrected = said[1] + holding.object + said[2]
-        merge = Merge(
-            lost.path, corrected, holding.path, answer="replace", old=lost.evidence, evidence=holding.evidence
-        )
-        request = to_json(merge)
     value = f"{holding.subject} {holding.predicate} {holding.object} {lost.object}"
+    request = _correction(view, holding, lost)
     return Finding("contradiction", lost.path, holding.path, value, 1 + holding.confidence, text, sources, request)
 
 
-def may_name(note: NoteRow, other: NoteRow) -> bool:
-    """Whether `note` can link to the other, or quote it, and give nothing away."""
-    return other.trust_level <= note.trust_level and (note.hemisphere == "life" or other.hemisphere != "life")
+def _correction(view: GraphView, holding: Fact, lost: Fact) -> str:
+    """The request that puts the value that holds in the place of the other, or "" if that isn't safe."""
+    source, target = view.row(holding.path), view.row(lost.path)
+    if not source or not target or source == target or not may_name(target, source):
+        return ""
+    # Words after the value may hold of the old one only, as in "Austin, Texas".
+    said = re.fullmatch(rf"([^\[\]|]* ){re.escape(lost.object)}(\.?)", lost.evidence)
+    if not said or holding.evidence.endswith("…"):
+        return ""
+    corrected = said[1] + holding.object + said[2]
+    merge = Merge(lost.path, corrected, holding.path, answer="replace", old=lost.evidence, evidence=holding.evidence)
+    return to_json(merge)
 
 
 def duplicate_entities(view: GraphView) -> Iterator[Finding]:
@@ -81,13 +70,13 @@ def duplicate_entities(view: GraphView) -> Iterator[Finding]:
     for first, *others in titled.values():
         if len(others) == 1 and first.type and fold(first.type) == fold(others[0].type) != "document":
             text = f"{first.path} and {others[0].path} are both the {first.type} {first.title}."
-            yield Finding(
-                "alias", first.path, others[0].path, "", 1.5, text, [Source(first.path), Source(others[0].path)]
-            )
+            sources = [Source(first.path), Source(others[0].path)]
+            yield Finding("alias", first.path, others[0].path, "", 1.5, text, sources)
     blocks: dict[str, list[tuple[str, NoteRow]]] = defaultdict(list)
     for key, found in titled.items():
-        for block in _blocks(key) if len(found) == 1 else []:
-            blocks[block].append((key, found[0]))
+        if len(found) == 1:
+            for block in _blocks(key):
+                blocks[block].append((key, found[0]))
     taken = {naming.phrase for naming in every}
     for mention, count in mentions.distinct_names(view.space.memory):
         meant = {
@@ -100,9 +89,8 @@ def duplicate_entities(view: GraphView) -> Iterator[Finding]:
             (row,) = meant.values()
             text = f'"{mention.name}" seems to be another name for {row.title}.'
             is_spelling = mention.key.replace(" ", "") == entity_key(row.title).replace(" ", "")
-            request = (
-                to_json(Alias(row.path, mention.name)) if is_spelling and count > 1 and may_name(row, source) else ""
-            )
+            is_safe = is_spelling and count > 1 and may_name(row, source)
+            request = to_json(Alias(row.path, mention.name)) if is_safe else ""
             sources = [Source(mention.note, mention.line), Source(row.path)]
             if request or not is_spelling:
                 yield Finding("alias", row.path, "", mention.key, min(1, count / 5), text, sources, request)
@@ -113,7 +101,9 @@ def _blocks(key: str) -> list[str]:
     said = key.split()
     if len(key) < _SHORTEST_NAME:
         return []
-    return ["".join(said), *([f"{said[0]} *", f"* {said[-1]}"] if 1 < len(said) <= 3 else [])]
+    if 1 < len(said) <= 3:
+        return ["".join(said), f"{said[0]} *", f"* {said[-1]}"]
+    return ["".join(said)]
 
 
 def _is_variant(name: str, title: str, row: NoteRow) -> bool:
@@ -121,8 +111,7 @@ def _is_variant(name: str, title: str, row: NoteRow) -> bool:
     if name.replace(" ", "") == title.replace(" ", ""):
         return True
     first, _, rest = title.partition(" ")
-    is_person = "person" in fold(row.type) or "people" in fold(row.path)
-    return is_person and (name == f"{first[0]} {rest}" or (len(title) >= 8 and OSA.distance(name, title) == 1))
+    return is_a_person(row) and (name == f"{first[0]} {rest}" or (len(title) >= 8 and OSA.distance(name, title) == 1))
 
 
 def cycles(view: GraphView) -> Iterator[Finding]:

@@ -3,7 +3,6 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import filelock
 
@@ -12,10 +11,10 @@ from crag_cli.errors import CragError, UsageError
 from crag_cli.indexing.refresh import catch_up, stale_warnings
 from crag_cli.memory import failures, marks
 from crag_cli.settings import Stage
-from crag_cli.sleep import morning, schedule
-from crag_cli.sleep.night import Night, OutOfTime, Task
+from crag_cli.sleep import morning, news, schedule
+from crag_cli.sleep.night import Night, OutOfTime, Task, interruptible
 from crag_cli.sleep.report import SleepReport, TaskResult
-from crag_cli.sleep.schedule import STAGES, TASKS
+from crag_cli.sleep.schedule import DEPTHS, STAGES, TASKS
 from crag_cli.waking import energy
 from crag_cli.waking.retries import record_failure, record_success
 from crag_cli.workspace import Workspace
@@ -23,7 +22,7 @@ from crag_cli.workspace import Workspace
 # Long enough for `crag status` to have finished trying the lock.
 _LOCK_SECONDS = 0.1
 # A task that keeps failing mustn't call for a whole recovery each time.
-_DEEPEST_RETRY = list(STAGES).index("slow-wave")
+_DEEPEST_RETRY = DEPTHS["slow-wave"]
 
 
 def sleep(space: Workspace, stage: str | None, budget: float | None, *, if_needed: bool) -> SleepReport:
@@ -60,7 +59,7 @@ class _Cycle:
             from crag_cli.sleep.rescue import rescue_memory
 
             report.warnings = rescue_memory(space)
-        with self._pacing():
+        with interruptible(space, lambda: self._night.is_over):
             try:
                 self._night.changes = catch_up(space)
             except OutOfTime:
@@ -70,31 +69,22 @@ class _Cycle:
             if self._unattended and (reason := self._reason_to_stay_awake()):
                 return SleepReport(skipped=reason)
             report.warnings += stale_warnings(space, self._night.changes)
-            evening = morning.evening(space)
+            evening = news.evening(space)
             try:
                 for stage in self._stages(asked, evening.gauges):
                     self._run_stage(stage)
             finally:
                 self._wake()
-        morning.write_report(self._night, evening, report)
+        news.write_report(self._night, evening, report)
         report.seconds = round(time.monotonic() - self._started, 2)
         morning.keep(space, report, is_read=not self._unattended)
         return report
 
-    @contextmanager
-    def _pacing(self) -> Iterator[None]:
-        progress = self._space.progress
-        self._space.progress = self._night.paced(progress)
-        try:
-            yield
-        finally:
-            self._space.progress = progress
-
     def _reason_to_stay_awake(self) -> str:
         due = schedule.schedule(self._space)
-        return (
-            "nothing is due" if not due.due else "the machine is busy" if schedule.should_wait(self._space, due) else ""
-        )
+        if not due.due:
+            return "nothing is due"
+        return "the machine is busy" if schedule.should_wait(self._space, due) else ""
 
     def _stages(self, asked: str | None, state: energy.Gauges) -> Iterator[Stage]:
         """Each backlog is looked at when its turn comes, since one stage makes work for the next."""
@@ -102,31 +92,32 @@ class _Cycle:
             yield from (stage for stage in STAGES if asked in (stage, "all"))
             return
         yield (first := schedule.chosen_stage(self._space, state))
-        for depth, (stage, tasks) in enumerate(STAGES.items()):
-            has_retry = stage != first and any(f.depth == depth for f in self._retries(depth))
+        for stage, tasks in STAGES.items():
+            has_retry = stage != first and any(f.depth == DEPTHS[stage] for f in self._retries(stage))
             untried = (task for task in tasks if not self._has_failed(task.name))
             if has_retry or any(schedule.pending(self._space, task, patiently=self._unattended) for task in untried):
                 yield stage
 
     def _run_stage(self, stage: Stage) -> None:
-        space, night, depth = self._space, self._night, list(STAGES).index(stage)
+        space, night = self._space, self._night
         if not self._has_budget:
             night.deadline = time.monotonic() + space.settings.sleep.minutes.of(stage) * 60
         elif night.is_over and self._has_worked:
             self._report.finished = False
             return
-        self._report.stages += [stage] if stage not in self._report.stages else []
+        if stage not in self._report.stages:
+            self._report.stages.append(stage)
         marks.put(space.memory, "asleep", stage)
         energy.restore(space, space.settings.sleep.restores.of(stage))
-        retried = [TASKS[failure.task] for failure in self._retries(depth) if failure.task in TASKS]
+        retried = [TASKS[failure.task] for failure in self._retries(stage) if failure.task in TASKS]
         for task in dict.fromkeys([*STAGES[stage], *retried]):
             if task in retried or not task.backlog or schedule.pending(space, task, patiently=self._unattended):
                 self._run_task(stage, task)
 
-    def _retries(self, depth: int) -> list[failures.Failure]:
+    def _retries(self, stage: Stage) -> list[failures.Failure]:
         """Unattended, a failure waits for its time. Within one sleep, only a deeper stage tries again."""
-        stage, now = list(STAGES)[depth], self._space.clock()
-        tried = {r.task for r in self._report.tasks if list(STAGES).index(r.stage) >= list(STAGES).index(stage)}
+        depth, now = DEPTHS[stage], self._space.clock()
+        tried = {result.task for result in self._report.tasks if DEPTHS[result.stage] >= depth}
         return [
             failure
             for failure in failures.every(self._space.memory).values()
@@ -149,14 +140,14 @@ class _Cycle:
                 outcome, detail = "done", task.run(self._night)
             record_success(space, task.name)
         except OutOfTime:
-            outcome, detail, self._report.finished, self._has_worked = "stopped", "", False, True
+            outcome, detail = "stopped", ""
+            self._report.finished = False
+            self._has_worked = True
+        except sqlite3.Error:
+            raise  # a corrupt catalog is made anew, and the sleep begins again
         except Exception as error:
-            if isinstance(error, sqlite3.Error):
-                raise  # a corrupt catalog is made anew, and the sleep begins again
             known = error if isinstance(error, CragError) else _unexpected(error)
-            record_failure(
-                space, task.name, known.message, known.hint, min(list(STAGES).index(stage) + 1, _DEEPEST_RETRY)
-            )
+            record_failure(space, task.name, known.message, known.hint, min(DEPTHS[stage] + 1, _DEEPEST_RETRY))
             outcome, detail = "failed", known.message
         self._report.tasks.append(TaskResult(stage, task.name, outcome, detail))
 
@@ -170,7 +161,7 @@ class _Cycle:
 
 
 def _unexpected(error: Exception) -> CragError:
-    hint = (
-        "Free some memory." if isinstance(error, MemoryError) else "This is probably a fault in crag. Please report it."
-    )
+    hint = "This is probably a fault in crag. Please report it."
+    if isinstance(error, MemoryError):
+        hint = "Free some memory."
     return CragError("unexpected", f"{type(error).__name__}: {error}"[:300], hint)

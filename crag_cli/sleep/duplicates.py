@@ -10,7 +10,8 @@ from crag_cli.catalog import chunks, notes
 from crag_cli.catalog.notes import NoteRow
 from crag_cli.memory.findings import Finding, Source
 from crag_cli.notes.resolve import stem
-from crag_cli.notes.words import STOP_WORDS, fold, words
+from crag_cli.notes.words import STOP_WORDS, words
+from crag_cli.sleep.traits import is_deprecated
 from crag_cli.workspace import Workspace
 
 # The share of the shorter note's word pairs that the other has. Two short notes are soon alike by their form alone.
@@ -32,7 +33,9 @@ class Twins:
         rows = notes.with_ids(self._space.db, self._space.scope, [note_id, *closest])
         shares = {n: self._repeated(note_id, n) for n in closest if n in rows and rows[n].is_knowledge}
         copies = [other for other, share in shares.items() if share >= _REPEATED]
-        for other in copies if len(copies) <= _MOST_COPIES and note_id in rows else []:
+        if len(copies) > _MOST_COPIES or note_id not in rows:
+            return
+        for other in copies:
             small, large = sorted((note_id, other), key=lambda n: (len(self._pairs(n)), rows[n].path))
             is_enough = shares[other] >= _REPEATED_IF_SHORT or len(self._pairs(small)) >= _SHORT
             if is_enough and not _are_kept_apart(rows[note_id], rows[other]):
@@ -59,4 +62,4 @@ def _are_kept_apart(one: NoteRow, other: NoteRow) -> bool:
     """On purpose: two numbers of a series, or a note and the one that replaced it."""
     names = [stem(one.path), stem(other.path)]
     is_series = names[0] != names[1] and len({re.sub(r"\d+", "0", name) for name in names}) == 1
-    return is_series or "deprecated" in (fold(one.status), fold(other.status))
+    return is_series or is_deprecated(one) or is_deprecated(other)

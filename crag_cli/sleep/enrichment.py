@@ -38,22 +38,19 @@ def enrich(night: Night) -> str:
             reason = f'"{name}" is in {len(candidates[name])} notes. Approving sends just that name to {url}'
             request = to_json(LookUp(name, url))
             review = Review(0, space.clock(), None, "question", request, [name, *candidates[name]], [reason], "open")
-            findings.suggest(
-                space.memory, Finding("lookup", "", url, name, 0, "", []), reviews.add(space.memory, review)
-            )
+            review_id = reviews.add(space.memory, review)
+            findings.suggest(space.memory, Finding("lookup", "", url, name, strength=0, text="", sources=[]), review_id)
     found, approved = 0, _approved(space, candidates)
     for batch in batches(space, "Looking names up", approved, BATCH):
-        audit.append(
-            space.memory, space.time_stamp(), [audit.Event(None, "send", "sent", detail=f"{len(batch)} names to {url}")]
-        )
+        event = audit.Event(None, "send", "sent", detail=f"{len(batch)} names to {url}")
+        audit.append(space.memory, space.time_stamp(), [event])
         try:
             pages = MediaWiki(space.settings.enrichment).pages(batch)
         except EndpointError as error:
             raise CragError("enrichment", f"The wiki at {error}.", "Check enrichment.url.") from None
         with transaction(space.memory):
-            found += sum(
-                facts.add_new(space.memory, page.url, [_claim(space, name, page)]) for name, page in pages.items()
-            )
+            for name, page in pages.items():
+                found += facts.add_new(space.memory, page.url, [_claim(space, name, page)])
             done = {_done_key(space, name): "done" for name in batch}
             findings.mark_examined(space.memory, _LEDGER, done, done)
     night.extraction.facts_added += found
@@ -62,7 +59,8 @@ def enrich(night: Night) -> str:
 
 def _candidates(space: Workspace) -> dict[str, list[str]]:
     """With their notes, the best connected first. Private notes don't count, so a name known only there never does."""
-    public, taken = notes.knowledge(space.db, _PUBLIC), {naming.phrase for naming in names.every(space.db)}
+    public = notes.knowledge(space.db, _PUBLIC)
+    taken = {naming.phrase for naming in names.every(space.db)}
     holders: dict[str, list[mentions.Mention]] = defaultdict(list)
     for mention in mentions.every(space.memory):
         if mention.is_name and mention.note in public and mention.key not in taken and "|" not in mention.name:
@@ -74,16 +72,15 @@ def _candidates(space: Workspace) -> dict[str, list[str]]:
         for key, found in holders.items()
         if len(found) >= space.settings.enrichment.min_notes and key not in parts and len(key) > 2
     ]
-    return {
-        found[0].name: [m.note for m in found]
-        for found in sorted(enough, key=lambda found: (-len(found), found[0].key))
-    }
+    enough.sort(key=lambda found: (-len(found), found[0].key))
+    return {found[0].name: [mention.note for mention in found] for found in enough}
 
 
 def _reviews(space: Workspace) -> dict[str, str]:
     """The state of each name's review, for the address that is set now."""
     url = shown(space.settings.enrichment.url)
-    own = {key[3]: n for key, n in findings.suggested(space.memory).items() if key[0] == "lookup" and key[2] == url}
+    suggested = findings.suggested(space.memory).items()
+    own = {name: n for (kind, _, asked_at, name), n in suggested if kind == "lookup" and asked_at == url}
     return {name: review.state for name, n in own.items() if (review := reviews.get(space.memory, n))}
 
 
@@ -100,11 +97,8 @@ def _approved(space: Workspace, candidates: dict[str, list[str]]) -> list[str]:
         for name, state in _reviews(space).items()
         if state == "approved" and name in candidates
     }
-    return [
-        wanted[key]
-        for key in findings.unexamined(space.memory, _LEDGER, dict.fromkeys(wanted, "done"))
-        if key in wanted
-    ]
+    undone = findings.unexamined(space.memory, _LEDGER, dict.fromkeys(wanted, "done"))
+    return [wanted[key] for key in undone if key in wanted]
 
 
 def _done_key(space: Workspace, name: str) -> str:
@@ -113,22 +107,21 @@ def _done_key(space: Workspace, name: str) -> str:
 
 def _claim(space: Workspace, name: str, page: Page) -> Claim:
     said = shorten(page.opening.encode(errors="replace").decode(), 400)
-    key = entity_key(name)
     return Claim(
-        key,
-        "described_as",
-        entity_key(said),
-        name,
-        said,
-        False,
-        False,
-        WEB,
-        page.url,
-        0,
-        said,
-        _CONFIDENCE,
-        None,
-        None,
-        1,
-        space.clock(),
+        subject_key=entity_key(name),
+        predicate="described_as",
+        object_key=entity_key(said),
+        subject=name,
+        object=said,
+        object_is_name=False,
+        is_single=False,
+        kind=WEB,
+        note=page.url,
+        line=0,
+        evidence=said,
+        confidence=_CONFIDENCE,
+        agent=None,
+        dated=None,
+        trust_level=_PUBLIC.clearance,
+        valid_from=space.clock(),
     )

@@ -1,8 +1,8 @@
 """Reading the notes that changed into the Memory Graph, and retiring the facts whose evidence went."""
 
 import hashlib
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from crag_cli.catalog import files, fulltext, names, notes
 from crag_cli.catalog.notes import NoteRow
@@ -15,6 +15,7 @@ from crag_cli.memory.facts import Claim
 from crag_cli.memory.mentions import Mention
 from crag_cli.notes.encoding import NotTextError, decode
 from crag_cli.notes.limits import TooLargeError
+from crag_cli.sleep.night import Extraction, batches
 from crag_cli.workspace import Workspace
 
 # Raise this when the same note would give other facts, so that every note is read again.
@@ -22,11 +23,12 @@ _RULES_VERSION = 2
 _BATCH = 100
 
 
-@dataclass
-class Extraction:
-    notes_read: int = 0
-    facts_added: int = 0
-    facts_retired: int = 0
+class Read(NamedTuple):
+    """What a note gave when it had this `digest`."""
+
+    digest: str
+    claims: list[Claim]
+    mentions: list[Mention]
 
 
 def graph_notes(space: Workspace) -> dict[str, tuple[int, NoteRow]]:
@@ -36,7 +38,8 @@ def graph_notes(space: Workspace) -> dict[str, tuple[int, NoteRow]]:
 
 
 def backlog(space: Workspace) -> int:
-    hashes, extracted, reading = notes.knowledge(space.db, space.scope), mentions.extracted(space.memory), _rules(space)
+    hashes, extracted = notes.knowledge(space.db, space.scope), mentions.extracted(space.memory)
+    reading = _rules(space)
     stale = sum(extracted.get(path) != (digest, reading) for path, digest in hashes.items())
     return stale + len(extracted.keys() - hashes.keys())
 
@@ -51,29 +54,24 @@ def extract(space: Workspace, rows: dict[str, tuple[int, NoteRow]], done: Extrac
     """Commits in batches, so an interrupted sleep keeps its work."""
     titles = _seek_titles(space, rows)
     hashes, extracted = files.hashes(space.db), mentions.extracted(space.memory)
-    settings, reading = space.settings, _rules(space)
+    reading = _rules(space)
     with transaction(space.memory):
         for path in extracted.keys() - rows.keys():
             done.facts_retired += facts.replace(space.memory, path, [], space.clock())[1]
             mentions.erase(space.memory, path)
     stale = [row for path, (_, row) in sorted(rows.items()) if extracted.get(path) != (hashes.get(path), reading)]
-    relations = Relations(settings.relations)
-    for start in range(0, len(stale), _BATCH):
-        space.progress("Reading facts", start, len(stale))
-        batch = [
-            (row, read_note(space, row, relations, titles, row.path in extracted))
-            for row in stale[start : start + _BATCH]
-        ]
+    relations = Relations(space.settings.relations)
+    for batch in batches(space, "Reading facts", stale, _BATCH):
+        found = [(row, read_note(space, row, relations, titles, was_read=row.path in extracted)) for row in batch]
         with transaction(space.memory):
-            for row, read in batch:
+            for row, read in found:
                 # A note that changed, or was purged, while it was being read waits for the next sleep.
-                if read and read[0] == hashes.get(row.path) and (space.root / row.path).exists():
-                    added, retired = facts.replace(space.memory, row.path, read[1], _changed_at(row))
-                    mentions.replace(space.memory, row.path, read[0], reading, read[2])
+                if read and read.digest == hashes.get(row.path) and (space.root / row.path).exists():
+                    added, retired = facts.replace(space.memory, row.path, read.claims, _changed_at(row))
+                    mentions.replace(space.memory, row.path, read.digest, reading, read.mentions)
                     done.notes_read += 1
                     done.facts_added += added
                     done.facts_retired += retired
-    space.progress("Reading facts", len(stale), len(stale))
 
 
 def _seek_titles(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Titles:
@@ -91,9 +89,7 @@ def _seek_titles(space: Workspace, rows: dict[str, tuple[int, NoteRow]]) -> Titl
     return titles_from(now)
 
 
-def read_note(
-    space: Workspace, row: NoteRow, relations: Relations, titles: Titles, was_read: bool
-) -> tuple[str, list[Claim], list[Mention]] | None:
+def read_note(space: Workspace, row: NoteRow, relations: Relations, titles: Titles, *, was_read: bool) -> Read | None:
     from crag_cli.notes.note import parse
     from crag_cli.sleep.reading import NoteReading
 
@@ -104,8 +100,8 @@ def read_note(
         return None
     reading = NoteReading(note, row, relations, space.settings.graph, partial(confidences.get, space.memory, row.path))
     since = _changed_at(row) if was_read else row.date
-    modelled = [c for c in facts.in_notes(space.memory, [row.path]) if c.kind == facts.MODEL and c.retired_at is None]
-    return digest_of(data), [*reading.claims(since), *reading.still_said(modelled)], reading.mentions(titles)
+    modelled = [c for c in facts.standing_in(space.memory, [row.path]) if c.kind == facts.MODEL]
+    return Read(digest_of(data), [*reading.claims(since), *reading.still_said(modelled)], reading.mentions(titles))
 
 
 def _changed_at(row: NoteRow) -> float:

@@ -46,7 +46,8 @@ _FAILURES_IN_A_ROW = 2
 def unread(space: Workspace) -> tuple[list[str], dict[str, str]]:
     """The notes that the rules have read, and that may go to the model and haven't yet."""
     rows = notes.with_ids(space.db, space.scope, notes.paths(space.db, space.scope)).values()
-    allowed, extracted = {row.path for row in rows if _may_send(space, row)}, mentions.extracted(space.memory)
+    allowed = {row.path for row in rows if _may_send(space, row)}
+    extracted = mentions.extracted(space.memory)
     hashes = {path: digest for path, (digest, _) in extracted.items() if path in allowed}
     return findings.unexamined(space.memory, _ledger(space), hashes), hashes
 
@@ -105,9 +106,8 @@ def _extracts(space: Workspace) -> dict[str, list[str]]:
 def _may_send(space: Workspace, row: NoteRow) -> bool:
     """A note that is more restricted than its hemisphere never leaves the machine."""
     settings = space.settings.llm
-    is_allowed = (row.hemisphere or "none") in settings.send and row.trust_level <= Place(
-        row.hemisphere, None
-    ).trust_level
+    usual_level = Place(row.hemisphere, None).trust_level
+    is_allowed = (row.hemisphere or "none") in settings.send and row.trust_level <= usual_level
     return is_allowed or addresses.is_local(settings.url)
 
 
@@ -118,21 +118,21 @@ def _ledger(space: Workspace) -> str:
 @contextmanager
 def _asking(space: Workspace) -> Iterator[Ask]:
     """One failure is taken for that text's fault, and more for the endpoint's. What leaves the machine is audited."""
-    chat, url, sent, failed = Chat(space.settings.llm), space.settings.llm.url, 0, 0
+    chat, url = Chat(space.settings.llm), space.settings.llm.url
+    sent = failed = 0
 
     def ask(task: str, text: str) -> dict[str, Any] | None:
         nonlocal sent, failed
         sent += 1
         try:
-            answer, failed = chat.ask(task, text), 0
+            answer = chat.ask(task, text)
         except EndpointError as error:
-            is_the_texts = error.status in (400, 413, 422) or "in time" in str(error)
-            if not is_the_texts or (failed := failed + 1) >= _FAILURES_IN_A_ROW:
-                hint = (
-                    f"Put its key in {KEY}." if error.status in (401, 403) else "The rules' facts and summaries stand."
-                )
-                raise CragError("llm", f"The language model at {error}.", hint) from None
-            return None
+            failed += 1
+            if (error.refuses_the_text or "in time" in str(error)) and failed < _FAILURES_IN_A_ROW:
+                return None
+            hint = f"Put its key in {KEY}." if error.refuses_the_key else "The rules' facts and summaries stand."
+            raise CragError("llm", f"The language model at {error}.", hint) from None
+        failed = 0
         return answer
 
     try:
@@ -145,12 +145,14 @@ def _asking(space: Workspace) -> Iterator[Ask]:
 
 def _claims(space: Workspace, row: NoteRow, ask: Ask) -> Iterator[Claim | None]:
     """None for each answer that isn't accepted. It is sent the note's prose, and no comment, code or Progress Log."""
-    sentences = [
-        s for s in statements_of(read_draft(space, row.path).note) if s.kind == "sentence" and len(s.text) < _PIECE
-    ]
+    statements = statements_of(read_draft(space, row.path).note)
+    sentences = [s for s in statements if s.kind == "sentence" and len(s.text) < _PIECE]
     for piece in islice(_pieces(sentences), _PIECES):
-        triples = (ask(_TRIPLES, f"# {row.title}\n\n" + "\n".join(plain(s.text) for s in piece)) or {}).get("triples")
-        yield from (_claim(row, piece, triple) for triple in triples) if isinstance(triples, list) else [None]
+        match ask(_TRIPLES, f"# {row.title}\n\n" + "\n".join(plain(s.text) for s in piece)):
+            case {"triples": list(triples)}:
+                yield from (_claim(row, piece, triple) for triple in triples)
+            case _:
+                yield None
 
 
 def _pieces(sentences: list[Statement]) -> Iterator[list[Statement]]:

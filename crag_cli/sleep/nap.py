@@ -33,7 +33,8 @@ def validate(night: Night) -> str:
         if kind in _WEIGHTS and path in hashes:
             found = Finding("problem", path, "", message, _WEIGHTS[kind], message, [Source(path, line)])
             problems.setdefault(path, []).append(found)
-    follower, known = Follower(space, night.changes.scan), sorted(names.all_names(space.db, space.scope))
+    follower = Follower(space, night.changes.scan)
+    known = sorted(names.all_names(space.db, space.scope))
     for batch in batches(space, "Checking notes", stale, 200):
         slips = list(_slips(space, follower, known, [path for path in batch if path in hashes]))
         with transaction(space.memory):
@@ -62,16 +63,17 @@ def _meant(typed: str, known: list[str]) -> str:
     if not close or close[0].casefold() == typed.casefold():
         return ""
     is_slip = len(typed) > 5 and OSA.distance(typed.casefold(), close[0].casefold()) == 1
-    return close[0] if is_slip or closest(typed, close, _NEARLY) == close[:1] == close else ""
+    is_the_only = len(close) == 1 and closest(typed, close, _NEARLY) == close
+    return close[0] if is_slip or is_the_only else ""
 
 
 def decay(night: Night) -> str:
     space, now = night.space, night.space.clock()
     with transaction(space.memory):
-        active = [
-            one._replace(activation=left if (left := faded(space, one.activation, one.at)) >= _FORGOTTEN else 0, at=now)
-            for one in experiences.activations(space.memory)
-        ]
+        active = []
+        for before in experiences.activations(space.memory):
+            left = faded(space, before.activation, before.at)
+            active.append(before._replace(activation=left if left >= _FORGOTTEN else 0, at=now))
         experiences.fade(space.memory, active)
         ties = [
             one._replace(strength=faded(space, one.strength, one.at), at=now)
@@ -112,5 +114,5 @@ TASKS = [
     Task("validate", validate, lambda space: len(unexamined(space, "validate")[0])),
     Task("decay", decay),
     Task("statistics", statistics),
-    Task("listings", listings, lambda space: 0),
+    Task("listings", listings, lambda space: 0),  # never due, so it runs only as a retry
 ]

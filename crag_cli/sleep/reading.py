@@ -10,7 +10,7 @@ from crag_cli.language.relations import Relations
 from crag_cli.language.statements import Statement, sentences_in, statements_of
 from crag_cli.language.triples import Triple
 from crag_cli.memory.confidences import Sureness
-from crag_cli.memory.facts import Claim, note_key
+from crag_cli.memory.facts import FIELDS, Claim, note_key
 from crag_cli.memory.mentions import Mention
 from crag_cli.notes.fields import DATE_KEYS, FILING_KEYS, split_list, texts, timestamp
 from crag_cli.notes.header_edit import entry_named
@@ -19,6 +19,7 @@ from crag_cli.notes.plain import OPAQUE, plain, shorten
 from crag_cli.notes.resolve import stem
 from crag_cli.notes.words import entity_key, fold, phrase, words
 from crag_cli.settings import Graph
+from crag_cli.sleep.traits import is_a_person
 
 _NO_FACTS = {
     *FILING_KEYS,
@@ -48,8 +49,9 @@ class NoteReading:
         graph: Graph,
         sureness: Callable[[Sequence[str]], Sureness | None],
     ) -> None:
-        self._note, self._row, self._relations, self._sureness = note, row, relations, sureness
-        self._graph = graph
+        self._note, self._row = note, row
+        self._relations, self._graph = relations, graph
+        self._sureness = sureness
         # A meeting's or a day's note speaks of that day, whenever it was last touched.
         day = timestamp(note.value("date")) or timestamp(stem(note.path))
         self._day = day if day and day <= row.modified else None
@@ -61,21 +63,17 @@ class NoteReading:
         self._full_names = dict.fromkeys(_ends(title), title)
         subjects = [statement.clause.subject for statement in said if statement.kind == "sentence"]
         speaks_of_someone = bool(_ends(title)) and (("he",) in subjects or ("she",) in subjects)
-        self._is_person = "person" in fold(row.type) or "people" in fold(row.path) or speaks_of_someone
+        self._is_person = is_a_person(row) or speaks_of_someone
         # A note on Ila Varga may open with `Ila Maria Varga is`.
-        if (
-            _ends(title)
-            and subjects
-            and len(subjects[0]) <= 4
-            and [*subjects[0][:1], *subjects[0][-1:]] == _ends(title)
-        ):
-            self._own_names.add(phrase(" ".join(subjects[0])))
+        opening = subjects[0] if subjects else ()
+        if 0 < len(opening) <= 4 and [opening[0], opening[-1]] == _ends(title):
+            self._own_names.add(phrase(" ".join(opening)))
 
     def claims(self, since: float) -> Iterator[Claim]:
         """`since` is when a claim began to hold, unless its evidence or its merge says."""
         last_subject = ""
         for index, statement in enumerate(self._statements):
-            if statement.kind in ("header", "field"):
+            if statement.kind in FIELDS:
                 yield from (self._claim(statement, triple, since) for triple in self._of_field(statement))
             elif statement.kind == "sentence" and not statement.box:
                 follows = index > 0 and self._statements[index - 1].block == statement.block
@@ -95,17 +93,16 @@ class NoteReading:
             for s in self._statements
             if fold(s.key) not in FILING_KEYS
         ]
-        known = {token.key for _, clause in said for token in clause.tokens[1:] if token.is_capitalised} | set(
-            words(self._note.title)
-        )
+        known = {token.key for _, clause in said for token in clause.tokens[1:] if token.is_capitalised}
+        known.update(words(self._note.title))
         found: dict[str, Mention] = {}
         for line, clause in said:
             for name in names.names_in(clause, known):
                 if len(key := phrase(name)) > 1:
-                    found.setdefault(key, Mention(self._note.path, key, name, line, True))
+                    found.setdefault(key, Mention(self._note.path, key, name, line, is_name=True))
         for line, clause in said:
             for key in names.titles_in(clause, titles):
-                found.setdefault(key, Mention(self._note.path, key, key, line, False))
+                found.setdefault(key, Mention(self._note.path, key, key, line, is_name=False))
         return list(found.values())
 
     def _of_field(self, field: Statement) -> Iterator[Triple]:
@@ -119,13 +116,12 @@ class NoteReading:
         listed = split_list(field.value) if field.value.count("[[") > 1 or fold(field.key) == "tags" else [field.value]
         values = texts(entry.value) if entry else listed
         relation = self._relations.named(words(field.key))
+        is_single = bool(relation and relation.single and len(values) == 1)
         for value in values:
             clause = Clause(value)
             if 0 < len(clause.keys) <= _LONGEST_VALUE and not OPAQUE.search(plain(value)) and "{{" not in value:
                 is_name = names.name_end(clause, 0) == len(clause.keys)
-                yield Triple(
-                    "", phrase(field.key), value, is_name, bool(relation and relation.single and len(values) == 1)
-                )
+                yield Triple("", phrase(field.key), value, is_name, is_single)
 
     def _of_sentence(self, sentence: Statement, last_subject: str) -> tuple[list[Triple], str]:
         """With the subject that a pronoun in the next sentence would mean, or "?" if that is unclear."""
@@ -147,22 +143,21 @@ class NoteReading:
     def _unspoken_subject(self, sentence: Statement) -> str:
         """A paragraph that opens with `He` or `She` is about the person that the note is named after."""
         heading = sentence.section.heading if sentence.section and sentence.section != self._note.title_heading else ""
-        return (
-            self._note.title if self._is_person and sentence.clause.subject != ("it",) and not _ends(heading) else "?"
-        )
+        is_clear = self._is_person and sentence.clause.subject != ("it",) and not _ends(heading)
+        return self._note.title if is_clear else "?"
 
     def _claim(self, statement: Statement, triple: Triple, since: float) -> Claim:
         triple = self._in_one_form(triple)
-        subject, subject_key = (
-            self._named(triple.subject, triple.predicate in _OF_PEOPLE) if triple.subject else (self._note.title, "")
-        )
+        subject, subject_key = "", ""
+        if triple.subject:
+            subject, subject_key = self._named(triple.subject, is_personal=triple.predicate in _OF_PEOPLE)
         if not subject_key or subject_key in self._own_names:
             subject, subject_key = self._note.title, note_key(self._note.path)
-        object_, object_key = (
-            self._named(triple.object)
-            if triple.object_is_name
-            else (plain(triple.object), phrase(plain(triple.object)))
-        )
+        if triple.object_is_name:
+            object_, object_key = self._named(triple.object)
+        else:
+            object_ = plain(triple.object)
+            object_key = phrase(object_)
         merged = self._sureness(statement.clause.keys)
         dated = _date(triple.since) or (merged.at if merged else self._day)
         return Claim(
@@ -193,18 +188,18 @@ class NoteReading:
             return Triple(subject, inverse, object_, True, bool(relation and relation.single), triple.since)
         return triple._replace(predicate=same or triple.predicate)
 
-    def _named(self, typed: str, is_personal: bool = False) -> tuple[str, str]:
+    def _named(self, typed: str, *, is_personal: bool = False) -> tuple[str, str]:
         """A name as it is shown, and its key. A link's key is the name of its target."""
         shown = _shown(typed)
         if link := re.fullmatch(r"\[\[([^\[\]]+)\]\]|\[[^\[\]]*\]\(([^():]+)\)", typed.strip()):
             sides = (link[1] or link[2]).replace("\\|", "|").split("|")
             target = next((side for side in sides if side != shown), sides[0])
             # A link to a heading names that part, and not the whole note.
-            return shown, ("" if "#" in target else entity_key(stem(target.replace("%20", " ")))) or entity_key(shown)
+            key = "" if "#" in target else entity_key(stem(target.replace("%20", " ")))
+            return shown, key or entity_key(shown)
         full = self._full_names.get(phrase(shown), shown)
-        if phrase(shown) not in self._own_names and (
-            is_personal or (self._is_person and phrase(full) in self._own_names)
-        ):
+        means_a_person = is_personal or (self._is_person and phrase(full) in self._own_names)
+        if means_a_person and phrase(shown) not in self._own_names:
             shown = full
         return shown, entity_key(shown)
 
@@ -225,4 +220,6 @@ def _ends(name: str) -> list[str]:
 
 def _date(since: str) -> float | None:
     """A year or a month counts from its first day."""
-    return next(filter(None, map(timestamp, (since, f"1 {since}", f"{since}-01-01"))), None) if since else None
+    if not since:
+        return None
+    return timestamp(since) or timestamp(f"1 {since}") or timestamp(f"{since}-01-01") or None

@@ -8,7 +8,7 @@ from crag_cli.indexing.sync import read_again
 from crag_cli.memory import audit, marks
 from crag_cli.memory.store import damaged
 from crag_cli.sleep import nap
-from crag_cli.sleep.night import Night, Task, batches, did
+from crag_cli.sleep.night import Night, Task, batches, did, joined
 
 
 def check_catalog(night: Night) -> str:
@@ -18,9 +18,9 @@ def check_catalog(night: Night) -> str:
         store.discard(space.state_dir)
         night.changes = catch_up(space)
         return "index.db was damaged, and is made anew"
-    mended = ["the word index was damaged, and is made anew"] if fulltext.mend(space.db) else []
-    mended += filter(None, [did(vectors_damaged_and_dropped=vectors.remove_misshapen(space.db))])
-    return ", ".join(mended) or "index.db is sound"
+    mended = "the word index was damaged, and is made anew" if fulltext.mend(space.db) else ""
+    dropped = did(vectors_damaged_and_dropped=vectors.remove_misshapen(space.db))
+    return joined(mended, dropped) or "index.db is sound"
 
 
 def check_memory(night: Night) -> str:
@@ -44,7 +44,7 @@ def rebuild(night: Night) -> str:
         marks.put(space.memory, "reread_up_to", batch[-1])
     marks.drop(space.memory, "reread_up_to")
     listed = nap.listings(night) if meta.get(space.db, "listed") else ""
-    return ", ".join(filter(None, [did(files_read_again=len(paths)), listed]))
+    return joined(did(files_read_again=len(paths)), listed)
 
 
 TASKS = [Task("catalog", check_catalog), Task("memory", check_memory), Task("rebuild", rebuild)]

@@ -32,15 +32,14 @@ class Clusters:
 
     def __init__(self, space: Workspace) -> None:
         self._rows, self._notes = space.matrix().windows()
-        stored, model, count = regions.get(space.db), meta.get(space.db, "model"), len(self._rows)
-        self.is_new = not (stored and stored.model == model and stored.fitted_on / 2 < count < stored.fitted_on * 2)
-        if self.is_new or not stored:
+        stored, model = regions.get(space.db), meta.get(space.db, "model")
+        if not (stored and stored.model == model and stored.fitted_on / 2 < len(self._rows) < stored.fitted_on * 2):
             stored = _fitted(self._rows, model)
             with transaction(space.db):
                 regions.put(space.db, stored)
         basis = np.frombuffer(stored.basis, np.float32).reshape(stored.dimensions + 1, -1)
         centres = np.frombuffer(stored.centres, np.float32).reshape(-1, stored.dimensions)
-        self.dimensions, self.count = stored.dimensions, len(centres)
+        self.count = len(centres)
         self._nearest = _nearest(self._rows @ basis[1:].T - basis[0] @ basis[1:].T, centres, _PROBES)
 
     def alike(self, note_ids: list[int], least: float) -> Iterator[tuple[int, int, float]]:
@@ -48,8 +47,10 @@ class Clusters:
         asked = np.flatnonzero(np.isin(self._notes, note_ids))
         for region in np.unique(self._nearest[asked]):
             members = np.flatnonzero(self._nearest[:, 0] == region)[: _REGION * 20]
+            if not len(members):
+                continue
             visitors = asked[(self._nearest[asked] == region).any(axis=1)]
-            for block in np.array_split(visitors, len(visitors) // _BLOCK + 1) if len(members) else []:
+            for block in np.array_split(visitors, len(visitors) // _BLOCK + 1):
                 cosines = self._rows[block] @ self._rows[members].T
                 cosines[self._notes[block, None] == self._notes[members]] = 0
                 for row in np.flatnonzero(cosines.max(axis=1) >= least):

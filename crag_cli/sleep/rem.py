@@ -2,7 +2,7 @@
 
 from crag_cli.memory import associations, experiences
 from crag_cli.sleep import extraction, tree, upkeep
-from crag_cli.sleep.night import Night, Task, did
+from crag_cli.sleep.night import Night, Task, did, joined
 from crag_cli.workspace import Workspace
 
 
@@ -29,13 +29,11 @@ def _unbridged(space: Workspace) -> int:
 
 
 def ask_the_model(night: Night) -> str:
+    if not night.space.settings.llm.url:
+        return ""
     from crag_cli.sleep import llm
 
-    return (
-        ", ".join(filter(None, [llm.write_summaries(night), llm.read_triples(night)]))
-        if night.space.settings.llm.url
-        else ""
-    )
+    return joined(llm.write_summaries(night), llm.read_triples(night))
 
 
 def _for_the_model(space: Workspace) -> int:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from crag_cli.memory.findings import Source
+from crag_cli.memory.findings import Kind, Source
 from crag_cli.settings import Stage
 
 
@@ -71,6 +71,15 @@ class SleepReport:
 
 
 SECTIONS = [entry.name for entry in fields(SleepReport) if entry.type == list[Item]]
+SECTION_OF: dict[Kind, str] = {
+    "contradiction": "contradictions",
+    "cycle": "contradictions",
+    "duplicate": "near_duplicates",
+    "alias": "near_duplicates",
+    "problem": "problems",
+}
+# Items in a section.
+SHOWN = 5
 
 
 def from_stored(stored: dict[str, Any]) -> SleepReport:

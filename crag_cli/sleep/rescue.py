@@ -37,11 +37,11 @@ def rescue_memory(space: Workspace) -> list[str]:
         meta.put(space.db, "audited", "")  # so that what has changed since is audited
     entries = f"{lost:,} audit entries" if lost > 0 else "audit entries"
     since = f"since {space.time_stamp(copies.taken_at(copy))}" if copy else "up to now"
+    instead = f"The copy {copy.name} is in its place." if copy else "There was no sound copy, so it begins anew."
+    revoked = " Every token is revoked, so make them anew." if live else ""
     return [
-        f"memory.db was damaged, and is kept as {aside}. "
-        + (f"The copy {copy.name} is in its place." if copy else "There was no sound copy, so it begins anew."),
-        f"Lost: the history, reviews, searches and {entries} {since}. No note is affected."
-        + " Every token is revoked, so make them anew." * bool(live),
+        f"memory.db was damaged, and is kept as {aside}. {instead}",
+        f"Lost: the history, reviews, searches and {entries} {since}. No note is affected.{revoked}",
     ]
 
 

@@ -19,6 +19,7 @@ STAGES: dict[Stage, list[Task]] = {
     "slow-wave": slow_wave.TASKS,
     "recovery": recovery.TASKS,
 }
+DEPTHS = {stage: depth for depth, stage in enumerate(STAGES)}
 TASKS = {task.name: task for tasks in STAGES.values() for task in tasks}
 LOCK = "sleep.lock"
 # A backlog up to this size is a moment's work, which doesn't wait for a quiet machine.
@@ -39,7 +40,8 @@ class Schedule:
 
 def schedule(space: Workspace) -> Schedule:
     now, state, settings = space.clock(), gauges(space), space.settings.sleep
-    slept_at, failed = marks.get(space.memory, "slept_at"), failures.every(space.memory)
+    slept_at = marks.get(space.memory, "slept_at")
+    failed = failures.every(space.memory)
     has_waited = slept_at is None or abs(now - slept_at) >= settings.patience_hours * 3600
     counts = {
         n: pending(space, task, patiently=True) if has_waited or not task.patient else 0 for n, task in TASKS.items()
@@ -62,7 +64,9 @@ def schedule(space: Workspace) -> Schedule:
 def pending(space: Workspace, task: Task, *, patiently: bool) -> int:
     """`patiently`, a task that has failed has no backlog until the time of its retry."""
     failure = failures.every(space.memory).get(task.name) if patiently else None
-    return task.backlog(space) if task.backlog and not (failure and failure.retry_at > space.clock()) else 0
+    if not task.backlog or (failure and failure.retry_at > space.clock()):
+        return 0
+    return task.backlog(space)
 
 
 def chosen_stage(space: Workspace, state: Gauges) -> Stage:

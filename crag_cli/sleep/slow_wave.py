@@ -12,7 +12,7 @@ from crag_cli.memory.store import damaged
 from crag_cli.notes.encoding import NotTextError, decode
 from crag_cli.notes.words import words
 from crag_cli.sleep import upkeep
-from crag_cli.sleep.night import Night, Task, batches, did, unexamined
+from crag_cli.sleep.night import Night, Task, batches, did, joined, unexamined
 from crag_cli.workspace import Workspace
 
 _MOST_MERGES = 10_000
@@ -22,6 +22,10 @@ _SECONDS_BETWEEN_COPIES = 3600
 
 def finish_embeddings(night: Night) -> str:
     return did(chunks_embedded=embed.finish(night.space))
+
+
+def _unembedded(space: Workspace) -> int:
+    return len(embed.backlog(space)) or int(embed.is_another_model_named(space))
 
 
 def fill_mirrors(night: Night) -> str:
@@ -41,15 +45,17 @@ def optimise(night: Night) -> str:
         steps += 1
         space.progress("Merging the word index", steps, steps + 1)
     freed = sum(shrink(db) for db in (space.db, space.memory)) // 1000
-    return ", ".join(filter(None, ["word index merged" if steps else "", f"{freed:,} kB freed" if freed else ""]))
+    return joined("word index merged" if steps else "", f"{freed:,} kB freed" if freed else "")
 
 
 def _uncompared(space: Workspace) -> tuple[list[str], dict[str, str]]:
     """A note that has no vectors yet waits for them."""
-    waiting = notes.with_ids(space.db, space.scope, set(map(chunks.note_of, embed.backlog(space))))
     stale, hashes = unexamined(space, "duplicates")
+    if not vectors.any_stored(space.db):
+        return [], hashes
+    waiting = notes.with_ids(space.db, space.scope, set(map(chunks.note_of, embed.backlog(space))))
     later = {row.path for row in waiting.values()}
-    return [path for path in stale if path not in later] if vectors.any_stored(space.db) else [], hashes
+    return [path for path in stale if path not in later], hashes
 
 
 def cluster_chunks(night: Night) -> str:
@@ -64,12 +70,10 @@ def cluster_chunks(night: Night) -> str:
     twins = Twins(space)
     for batch in batches(space, "Comparing notes", stale, 500):
         near: dict[int, dict[int, float]] = defaultdict(dict)
-        ids, least = (
-            notes.ids_at(space.db, space.scope, [p for p in batch if p in hashes]),
-            space.settings.sleep.duplicate_similarity,
-        )
-        for note_id, other, cosine in clusters.alike(ids, least) if clusters else []:
-            near[note_id][other] = max(cosine, near[note_id].get(other, 0))
+        if clusters:
+            ids = notes.ids_at(space.db, space.scope, [path for path in batch if path in hashes])
+            for note_id, other, cosine in clusters.alike(ids, space.settings.sleep.duplicate_similarity):
+                near[note_id][other] = max(cosine, near[note_id].get(other, 0))
         pairs = [pair for note_id, others in near.items() for pair in twins.of(note_id, others)]
         with transaction(space.memory):
             findings.replace(space.memory, "duplicate", pairs, batch)
@@ -84,12 +88,13 @@ def verify_facts(night: Night) -> str:
     stale, hashes = unexamined(space, "verify")
     checked = retired = 0
     for batch in batches(space, "Verifying facts", stale, 500):
-        claims = [claim for claim in facts.in_notes(space.memory, batch) if claim.retired_at is None]
+        claims = facts.standing_in(space.memory, batch)
         unfounded = list(_unfounded(space, claims, hashes))
         with transaction(space.memory):
             facts.retire(space.memory, unfounded, space.clock())
             findings.mark_examined(space.memory, "verify", batch, hashes)
-        checked, retired = checked + len(claims), retired + len(unfounded)
+        checked += len(claims)
+        retired += len(unfounded)
     night.extraction.facts_retired += retired
     return did(facts_verified=checked - retired, retired=retired)
 
@@ -100,13 +105,23 @@ def _unfounded(space: Workspace, claims: Sequence[Claim], hashes: dict[str, str]
         by_note[claim.note].append(claim)
     for path, own in by_note.items():
         try:
-            text = f" {' '.join(words(decode((space.root / path).read_bytes()).text))} " if path in hashes else ""
+            text = _spaced(words(decode((space.root / path).read_bytes()).text)) if path in hashes else ""
         except (OSError, NotTextError):
             continue  # not being able to read a note says nothing against its facts
         for claim in own:
-            said = words(claim.evidence)[: -1 if claim.evidence.endswith("…") else None]
-            if not (_is_in_header(space, claim) if claim.kind == "header" else f" {' '.join(said)} " in text):
+            if not (_is_in_header(space, claim) if claim.kind == "header" else _is_in_text(text, claim)):
                 yield claim
+
+
+def _is_in_text(text: str, claim: Claim) -> bool:
+    said = words(claim.evidence)
+    if claim.evidence.endswith("…"):  # its last word may be cut
+        said = said[:-1]
+    return _spaced(said) in text
+
+
+def _spaced(said: list[str]) -> str:
+    return f" {' '.join(said)} "
 
 
 def _is_in_header(space: Workspace, claim: Claim) -> bool:
@@ -114,7 +129,7 @@ def _is_in_header(space: Workspace, claim: Claim) -> bool:
     key = claim.evidence.partition(": ")[0]
     values = " ".join(notes.values_of(space.db, claim.note, key))
     said = [claim.subject, claim.object]  # a field may be stated the other way round
-    return any(set(words(text)) <= set(words(values)) for text in said) if values else False
+    return bool(values) and any(set(words(text)) <= set(words(values)) for text in said)
 
 
 def prune(night: Night) -> str:
@@ -137,8 +152,9 @@ def prune(night: Night) -> str:
 
 def copy_memory(night: Night) -> str:
     """Never of a damaged one, which would push out a sound copy."""
-    space, newest = night.space, copies.newest_first(night.space.state_dir)[:1]
-    if night.unattended and newest and abs(space.clock() - copies.taken_at(newest[0])) < _SECONDS_BETWEEN_COPIES:
+    space = night.space
+    taken = copies.newest_first(space.state_dir)
+    if night.unattended and taken and abs(space.clock() - copies.taken_at(taken[0])) < _SECONDS_BETWEEN_COPIES:
         return ""
     if not is_sound(space.memory, thoroughly=True):
         raise damaged(space.state_dir)
@@ -147,9 +163,7 @@ def copy_memory(night: Night) -> str:
 
 
 TASKS = [
-    Task(
-        "embed", finish_embeddings, lambda space: len(embed.backlog(space)) or int(embed.is_another_model_named(space))
-    ),
+    Task("embed", finish_embeddings, _unembedded),
     Task("mirrors", fill_mirrors, mirrors.backlog),
     Task("vectors", clean_vectors, lambda space: vectors.count_unused(space.db)),
     Task("duplicates", cluster_chunks, lambda space: len(_uncompared(space)[0])),

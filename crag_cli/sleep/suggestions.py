@@ -22,7 +22,7 @@ def suggest(space: Workspace) -> list[tuple[Finding, int]]:
     """Returns the new ones with their reviews. One that the notes have overtaken is withdrawn first."""
     db = space.memory
     found = [one for kind in _KINDS for one in findings.of_kind(db, kind) if one.request]
-    standing = {one[:4] for one in found}
+    standing = {one.key for one in found}
     settled = {n for key, n in findings.suggested(db).items() if key[0] == "contradiction" and key not in standing}
     for review in _waiting(space):
         if review.id in settled or not _would_change(space, review.request):
@@ -34,12 +34,11 @@ def suggest(space: Workspace) -> list[tuple[Finding, int]]:
     for one in sorted(found, key=lambda one: (_KINDS.index(one.kind), -one.strength)):
         # A contradiction is worth a look however many links wait.
         is_urgent = one.kind == "contradiction" and len(made) < space.settings.sleep.suggestions
-        if one[:4] not in before and (room(space) or is_urgent) and _would_change(space, one.request):
+        if one.key not in before and (room(space) or is_urgent) and _would_change(space, one.request):
             paths, reason = list(filter(None, [one.note, one.other])), one.text.rstrip(".")
+            review = Review(0, space.clock(), None, "suggestion", one.request, paths, [reason], "open")
             with transaction(db):
-                review_id = reviews.add(
-                    db, Review(0, space.clock(), None, "suggestion", one.request, paths, [reason], "open")
-                )
+                review_id = reviews.add(db, review)
                 findings.suggest(db, one, review_id)
             made.append((one, review_id))
     return made

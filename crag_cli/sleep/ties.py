@@ -62,18 +62,10 @@ class Ties:
 
     def _by_title(self, path: str) -> list[tuple[str, str]]:
         """Both ways: the notes that it mentions, and those that mention it."""
-        out = [
-            (other, key)
-            for key in self._names[path]
-            if len(self._titled.get(key, ())) == 1
-            for other in self._titled[key]
-        ]
-        return out + [
-            (other, key)
-            for key in self._titles[path]
-            if len(self._titled[key]) == 1
-            for other in self._holders.get(key, ())
-        ]
+        mentioned = [key for key in self._names[path] if len(self._titled.get(key, ())) == 1]
+        own = [key for key in self._titles[path] if len(self._titled[key]) == 1]
+        outward = [(other, key) for key in mentioned for other in self._titled[key]]
+        return outward + [(other, key) for key in own for other in self._holders.get(key, ())]
 
     def _by_name(self, path: str) -> dict[str, list[float]]:
         shared = defaultdict(list)

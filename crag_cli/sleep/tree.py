@@ -28,9 +28,8 @@ _RECLUSTER_AFTER = 0.1
 
 def backlog(space: Workspace) -> int:
     hashes, placed = notes.knowledge(space.db, space.scope), topics.placements(space.memory)
-    return sum(placed.get(path, ("",))[0] != digest for path, digest in hashes.items()) + len(
-        placed.keys() - hashes.keys()
-    )
+    changed = sum(path not in placed or placed[path][0] != digest for path, digest in hashes.items())
+    return changed + len(placed.keys() - hashes.keys())
 
 
 class Forest:
@@ -90,10 +89,11 @@ class Forest:
         """A topic's descendants, and then the topic."""
         topic_id, height = next(self._ids), 1
         groups = _communities(graph) if len(graph) > _LARGEST_CLUSTER else []
-        for group in groups if len(groups) > 1 else []:
-            for below in self._grow(graph.subgraph(group).copy(), realm, topic_id):
-                height = max(height, below.height + 1)
-                yield below
+        if len(groups) > 1:
+            for group in groups:
+                for below in self._grow(graph.subgraph(group).copy(), realm, topic_id):
+                    height = max(height, below.height + 1)
+                    yield below
         degrees = dict(graph.degree(weight="weight"))
         yield Topic(topic_id, parent, height, *realm, sorted(graph, key=lambda path: (-round(degrees[path], 6), path)))
 
@@ -106,8 +106,10 @@ class Forest:
             topic_id: int | None = lowest.get(path) or next(neighbours, None) or max(lowest.values())
             while topic_id is not None:
                 topic = tree[topic_id]
-                members = [member for member in topic.members if member != path or path not in went]
-                tree[topic_id] = topic._replace(members=members if path in (*went, *members) else [*members, path])
+                if path in went:
+                    tree[topic_id] = topic._replace(members=[member for member in topic.members if member != path])
+                elif path not in topic.members:
+                    tree[topic_id] = topic._replace(members=[*topic.members, path])
                 touched.add(topic_id)
                 topic_id = topic.parent
         tree[root.id] = tree[root.id]._replace(drift=root.drift + len(came) + len(went))
@@ -129,9 +131,8 @@ class Forest:
             for topic in kept:
                 topics.put(db, topic, phrase(summary_of([self._rows[path] for path in topic.members]).text))
                 if topic.height == 1:
-                    topics.place(
-                        db, [(path, self._hashes[path], topic.id) for path in topic.members if path in self._hashes]
-                    )
+                    hashed = (path for path in topic.members if path in self._hashes)
+                    topics.place(db, [(path, self._hashes[path], topic.id) for path in hashed])
             topics.relate(db, related)
 
     def _are_alike(self, path: str, other: str) -> bool:
@@ -147,11 +148,10 @@ def _communities(graph: "networkx.Graph[str]") -> list[list[str]]:
     """Notes that belong to no cluster of any size are grouped by their folders."""
     import networkx
 
-    found = (
-        networkx.community.louvain_communities(graph, weight="weight", seed=1)
-        if graph.number_of_edges()
-        else [{path} for path in graph]
-    )
+    if graph.number_of_edges():
+        found = networkx.community.louvain_communities(graph, weight="weight", seed=1)
+    else:
+        found = [{path} for path in graph]
     strays: dict[str, list[str]] = defaultdict(list)
     for path in sorted(path for group in found if len(group) < _SMALLEST_CLUSTER for path in group):
         strays[path.rpartition("/")[0]].append(path)

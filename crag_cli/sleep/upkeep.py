@@ -7,7 +7,6 @@ from crag_cli.catalog import vectors
 from crag_cli.db import transaction
 from crag_cli.graph.view import GraphView
 from crag_cli.memory import associations, findings, marks, mentions
-from crag_cli.memory.findings import Kind
 from crag_cli.sleep import suggestions
 from crag_cli.sleep.night import Night, Task, did
 from crag_cli.workspace import Workspace
@@ -26,42 +25,41 @@ def _once(
     name: str,
     state: Callable[[Workspace], object],
     work: Callable[[Workspace], str],
-    wanted: Callable[[Workspace], int] = bool,
+    *,
+    room: Callable[[Workspace], int] = lambda space: 1,
+    patient: bool = False,
 ) -> Task:
+    """A task that is due when its `state` has changed, and there is `room` for what it finds."""
+
     def digest(space: Workspace) -> str:
         return hashlib.sha256(repr(state(space)).encode()).hexdigest()[:16]
 
     def backlog(space: Workspace) -> int:
         seen = marks.get(space.memory, "seen_graph", {}).get(name)
-        return int(bool((seen or space.has_slept()) and wanted(space) and seen != digest(space)))
+        return int(bool((seen or space.has_slept()) and room(space) and seen != digest(space)))
 
     def run(night: Night) -> str:
-        before, done = digest(night.space), work(night.space)
-        with transaction(night.space.memory):
-            marks.put(
-                night.space.memory, "seen_graph", marks.get(night.space.memory, "seen_graph", {}) | {name: before}
-            )
+        db, before = night.space.memory, digest(night.space)
+        done = work(night.space)
+        with transaction(db):
+            marks.put(db, "seen_graph", marks.get(db, "seen_graph", {}) | {name: before})
         return done
 
-    return Task(name, run, backlog, patient=wanted is not bool)
+    return Task(name, run, backlog, patient)
 
 
 def _check_graph(space: Workspace) -> str:
     from crag_cli.sleep import consistency
 
     view = GraphView(space)
-    found = {
-        "contradiction": list(consistency.contradictions(view)),
-        "alias": list(consistency.duplicate_entities(view)),
-        "cycle": list(consistency.cycles(view)),
-    }
+    contradictions = list(consistency.contradictions(view))
+    doubled = list(consistency.duplicate_entities(view))
+    cycles = list(consistency.cycles(view))
     with transaction(space.memory):
-        kind: Kind
-        for kind in ("contradiction", "alias", "cycle"):
-            findings.replace(space.memory, kind, found[kind])
-    return did(
-        contradictions=len(found["contradiction"]), doubled_names=len(found["alias"]), cycles=len(found["cycle"])
-    )
+        findings.replace(space.memory, "contradiction", contradictions)
+        findings.replace(space.memory, "alias", doubled)
+        findings.replace(space.memory, "cycle", cycles)
+    return did(contradictions=len(contradictions), doubled_names=len(doubled), cycles=len(cycles))
 
 
 def _find_links(space: Workspace) -> str:
@@ -74,4 +72,4 @@ def _find_links(space: Workspace) -> str:
 
 
 CONSISTENCY = _once("consistency", _graph_state, _check_graph)
-CONNECTIONS = _once("connections", _link_state, _find_links, suggestions.room)
+CONNECTIONS = _once("connections", _link_state, _find_links, room=suggestions.room, patient=True)

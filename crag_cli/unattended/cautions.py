@@ -9,9 +9,9 @@ from crag_cli.graph.view import GraphView
 from crag_cli.language.relations import Relations
 from crag_cli.memory.facts import Claim
 from crag_cli.notes.words import words
-from crag_cli.sleep.consistency import is_a_record
 from crag_cli.sleep.duplicates import Twins
 from crag_cli.sleep.extraction import read_note
+from crag_cli.sleep.traits import is_a_record
 from crag_cli.workspace import Workspace
 
 _CLAIMS = 12
@@ -30,7 +30,8 @@ def cautions(space: Workspace, path: str) -> Iterator[str]:
 def _near_duplicates(space: Workspace, note_id: int) -> Iterator[str]:
     if not vectors.any_stored(space.db):
         return
-    matrix, near = space.matrix(), dict[int, float]()
+    matrix = space.matrix()
+    near: dict[int, float] = {}
     rows, owners = matrix.windows()
     allowed = notes.allowed_ids(space.db, space.scope)
     for window in rows[owners == note_id][:_WINDOWS]:
@@ -47,7 +48,7 @@ def _contradictions(space: Workspace, row: NoteRow) -> Iterator[str]:
     def claims_in(note: NoteRow) -> list[Claim]:
         if note.path not in read:
             found = read_note(space, note, relations, {}, was_read=True)
-            read[note.path] = [claim for claim in found[1] if claim.is_single] if found else []
+            read[note.path] = [claim for claim in found.claims if claim.is_single] if found else []
         return read[note.path]
 
     for claim in sorted(claims_in(row), key=lambda claim: claim.kind != "sentence")[:_CLAIMS]:
@@ -69,7 +70,5 @@ def _speaking_of(space: Workspace, claim: Claim) -> list[NoteRow]:
     if claim.kind != "sentence" or not words(claim.subject):
         return []
     match = f"{fulltext.quoted(words(claim.subject))} AND {fulltext.quoted(words(claim.predicate)[:1])}"
-    ids = [
-        chunks.note_of(chunk_id) for chunk_id, _ in islice(fulltext.ranked(space.db, space.scope, match), _NOTES_READ)
-    ]
-    return list(notes.with_ids(space.db, space.scope, ids).values())
+    best = islice(fulltext.ranked(space.db, space.scope, match), _NOTES_READ)
+    return list(notes.with_ids(space.db, space.scope, [chunks.note_of(chunk_id) for chunk_id, _ in best]).values())

@@ -30,7 +30,7 @@ class CronLine:
 def schedule(space: Workspace, minutes: int, action: str) -> CronLine:
     if action not in ("print", "install", "remove"):
         raise UsageError(f'"{action}" is not a thing to do with a schedule.', "Use print, install or remove.")
-    line = f"{_times(minutes)} {job(space)}"
+    line = f"{_times(minutes)} {_job(space)}"
     keys = sorted(name for name in os.environ if name.startswith("CRAG_") and name.endswith("_KEY"))
     warnings = [f"The line leaves out {', '.join(keys)}. Set that above it with `crontab -e`."] if keys else []
     if action == "print":
@@ -41,9 +41,10 @@ def schedule(space: Workspace, minutes: int, action: str) -> CronLine:
         # In the old line's place, since the settings above a line hold for it.
         place = next((n for n, one in enumerate(before) if _is_own(space, one)), len(after))
         after.insert(place, os.fsencode(line))
+    outcome = "unchanged"
     if after != before:
         _run(["-"], b"".join(one + b"\n" for one in after))
-    outcome = "unchanged" if after == before else "installed" if action == "install" else "removed"
+        outcome = "installed" if action == "install" else "removed"
     return CronLine(line, outcome, warnings if action == "install" else [])
 
 
@@ -67,7 +68,7 @@ def program_of(line: str) -> str:
         return ""
 
 
-def job(space: Workspace) -> str:
+def _job(space: Workspace) -> str:
     """The report is left to `crag sleep --last`, and cron mails whatever goes wrong."""
     carried = [f"{name}={_quoted(shown(os.environ[name]))}" for name in _CARRIED if name in os.environ]
     command = [*own_command(), "sleep", "--if-needed", "--vault", str(space.root)]
@@ -77,7 +78,9 @@ def job(space: Workspace) -> str:
 def _times(minutes: int) -> str:
     if minutes not in _INTERVALS:
         raise UsageError(f"cron can't run something evenly every {minutes} minutes.", "Try 5, 15, 30, 60, 360 or 1440.")
-    return f"*/{minutes} * * * *" if minutes < 60 else f"0 */{minutes // 60} * * *" if minutes < 1440 else "0 3 * * *"
+    if minutes < 60:
+        return f"*/{minutes} * * * *"
+    return f"0 */{minutes // 60} * * *" if minutes < 1440 else "0 3 * * *"
 
 
 def _quoted(word: str) -> str:

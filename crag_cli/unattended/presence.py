@@ -45,10 +45,11 @@ def the_only_watcher(space: Workspace) -> Iterator[Callable[[], None]]:
     try:
         lock.acquire()
     except filelock.Timeout:
-        other = running_watcher(folder)
-        who = f"Process {other.pid} on {other.host} has been" if other else "Another process has been"
-        hint = f"Leave it running, or stop it with `kill {other.pid}`." if other else "Stop it first."
-        raise CragError("busy", f"{who} watching this vault{f' since {other.since}' if other else ''}.", hint) from None
+        message, hint = "Another process has been watching this vault.", "Stop it first."
+        if other := running_watcher(folder):
+            message = f"Process {other.pid} on {other.host} has been watching this vault since {other.since}."
+            hint = f"Leave it running, or stop it with `kill {other.pid}`."
+        raise CragError("busy", message, hint) from None
 
     def scanned() -> None:
         card = Watcher(os.getpid(), platform.node(), since, space.time_stamp())

@@ -1,8 +1,8 @@
 """`crag watch`: keeping everything current as notes are saved, and sleeping when the vault is idle."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
@@ -17,7 +17,7 @@ from crag_cli.indexing.refresh import catch_up, stale_warnings
 from crag_cli.models.embedder import ModelUnavailableError
 from crag_cli.notes.markers import is_listing
 from crag_cli.sleep.cycle import sleep
-from crag_cli.sleep.night import OutOfTime
+from crag_cli.sleep.night import OutOfTime, interruptible
 from crag_cli.sleep.report import SECTIONS
 from crag_cli.unattended.cautions import cautions
 from crag_cli.unattended.presence import the_only_watcher
@@ -49,15 +49,20 @@ class Happening:
 
 def watch(space: Workspace, tell: Callable[[Happening], None], stop: Event) -> None:
     space.require_writable()
-    with the_only_watcher(space) as scanned:
-        _Watch(space, tell, stop, scanned).run()
+    progress, space.progress = space.progress, lambda step, done, total: None  # it tells happenings instead
+    try:
+        with the_only_watcher(space) as scanned:
+            _Watch(space, tell, stop, scanned).run()
+    finally:
+        space.progress = progress
 
 
 class _Watch:
     def __init__(
         self, space: Workspace, tell: Callable[[Happening], None], stop: Event, scanned: Callable[[], None]
     ) -> None:
-        self._space, self._teller, self._stop, self._scanned = space, tell, stop, scanned
+        self._space, self._stop = space, stop
+        self._teller, self._scanned = tell, scanned
         self._hints, self._stamper = Hints(space), Stamper(space)
         self._hashes: dict[str, str] | None = None
         self._said: dict[str, set[str]] = {}
@@ -99,30 +104,24 @@ class _Watch:
     def _attempt(self, topic: str, work: Callable[[], None], *, gives_way: bool = False) -> None:
         """Whatever fails is told once, and the watcher lives on."""
         space = self._space
+
+        def should_stop() -> bool:
+            return self._stop.is_set() or (gives_way and self._hints.seconds_to_wait() is not None)
+
         try:
-            with suppress(OutOfTime), self._interruptible(gives_way), disk.explained(), db.explained(space.state_dir):
+            with (
+                suppress(OutOfTime),
+                interruptible(space, should_stop),
+                disk.explained(),
+                db.explained(space.state_dir),
+            ):
                 space.recovering(work)
             self._warn(f"{topic} failed", [])
         except Exception as error:
-            self._warn(
-                f"{topic} failed", [str(error) if isinstance(error, CragError) else f"{type(error).__name__}: {error}"]
-            )
+            cause = str(error) if isinstance(error, CragError) else f"{type(error).__name__}: {error}"
+            self._warn(f"{topic} failed", [cause])
         finally:
             space.release_mirrors()  # Qdrant's local mode has room for one process
-
-    @contextmanager
-    def _interruptible(self, gives_way: bool) -> Iterator[None]:
-        progress = self._space.progress
-
-        def check(step: str, done: int, total: int) -> None:
-            if 0 < done < total and (self._stop.is_set() or (gives_way and self._hints.seconds_to_wait() is not None)):
-                raise OutOfTime
-
-        self._space.progress = check
-        try:
-            yield
-        finally:
-            self._space.progress = progress
 
     def _scan(self) -> None:
         space, started = self._space, time.process_time()
@@ -185,8 +184,8 @@ class _Watch:
             self._tell("note", None, f"and {len(lines) - _LINES_A_PASS:,} more changes")
         if not is_bulk:
             self._attempt("embedding", lambda: self._embed([*saved, *moved]))
-        for path in saved if not is_bulk else []:
-            self._attempt(path, partial(self._caution, path))
+            for path in saved:
+                self._attempt(path, partial(self._caution, path))
 
     def _caution(self, path: str) -> None:
         self._warn(path, list(cautions(self._space, path)), path)
@@ -220,7 +219,7 @@ class _Watch:
         written = write(self._space, Pull(vault))
         self._warn(f"pulled {vault}", written.warnings)
         if written.change_id or written.review_ids:
-            asked = f"; {len(written.review_ids)} changed on both sides, in `crag review`" * bool(written.review_ids)
+            asked = f"; {len(written.review_ids)} changed on both sides, in `crag review`" if written.review_ids else ""
             self._tell("pulled", None, written.summary.removeprefix("pulled ") + asked)
 
     def _chores(self) -> None:
@@ -238,9 +237,9 @@ class _Watch:
             self._warn("mirrors", [str(error) for error in mirrors.fill_all(self._space, patient=False)[1]])
 
     def _put_off_sleep(self, seconds: float | None = None) -> None:
-        self._next_sleep = time.monotonic() + (
-            self._space.settings.watch.idle_minutes * 60 if seconds is None else seconds
-        )
+        if seconds is None:
+            seconds = self._space.settings.watch.idle_minutes * 60
+        self._next_sleep = time.monotonic() + seconds
 
     def _sleep(self) -> None:
         space, idle = self._space, self._space.settings.watch.idle_minutes * 60

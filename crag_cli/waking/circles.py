@@ -17,8 +17,13 @@ def track(space: Workspace, circle: int, path: str = "") -> list[str]:
         before = conversations.get(space.memory, actor, name)
         if not before or (not name and now - before.at > space.settings.agents.conversation_minutes * 60):
             before = Conversation(actor, name, now)
-        counts = (count + (circle == own) for own, count in enumerate(before[3:], MAP))
-        conversations.put(space.memory, Conversation(actor, name, now, *counts))
+        after = before._replace(
+            at=now,
+            map=before.map + (circle == MAP),
+            territory=before.territory + (circle == TERRITORY),
+            deep=before.deep + (circle == DEEP),
+        )
+        conversations.put(space.memory, after)
         if circle == DEEP and not (before.map or before.deep):
             folder = path.rpartition("/")[0]
             return [f"You are reading deep without a map. To see what else there is: `crag map {folder or '.'}`."]

@@ -26,7 +26,7 @@ def record_search(
 ) -> None:
     text = " ".join(query.split())[:_LONGEST_TEXT]
     with memory_optional(), light_transaction(space.memory):
-        search = experience(space, "search", phrase(text) or fold(text), text)
+        search = _experience(space, "search", phrase(text) or fold(text), text)
         _keep(space, search._replace(vector=vector, model=model, missed=missed), returned[:_RESULTS_KEPT])
         _count(space, "searches")
 
@@ -55,10 +55,10 @@ def record_opening(space: Workspace, note: str) -> None:
 def record_error(space: Workspace, operation: str, error: CragError) -> None:
     text = error.message[:_LONGEST_TEXT].encode(errors="replace").decode()
     with memory_optional(), light_transaction(space.memory):
-        _keep(space, experience(space, "error", f"{operation} {error.code}:{phrase(text)}", text), ())
+        _keep(space, _experience(space, "error", f"{operation} {error.code}:{phrase(text)}", text), ())
 
 
-def experience(space: Workspace, kind: Kind, key: str, text: str) -> Experience:
+def _experience(space: Workspace, kind: Kind, key: str, text: str) -> Experience:
     return Experience(space.actor.key, kind, key, text, None, "", marks.get(space.memory, "episode", 0), space.clock())
 
 

@@ -14,7 +14,8 @@ def record_failure(space: Workspace, task: str, cause: str, hint: str, depth: in
         now, before = space.clock(), failures.every(space.memory).get(task)
         times = before.times + 1 if before else 1
         wait = min(_LONGEST_WAIT, space.settings.sleep.retry_minutes * 60 * 2 ** min(times - 1, 20))
-        first_at, depth = (before.first_at, max(before.depth, depth)) if before else (now, depth)
+        first_at = before.first_at if before else now
+        depth = max(depth, before.depth if before else 0)
         failures.put(space.memory, Failure(task, cause, hint, times, first_at, now + wait, depth))
 
 
