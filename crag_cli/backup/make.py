@@ -21,7 +21,8 @@ from crag_cli.workspace import Workspace
 from crag_cli.writing.apply import finish_interrupted
 from crag_cli.writing.pipeline import write_lock
 
-_NO_ZIP_TIME_BEFORE = 315_619_200  # 1980
+# A zip file holds times from 1980 to 2107.
+_EARLIEST, _LATEST = 315_619_200, 2**32
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,8 @@ def backup(space: Workspace, file: Path, *, replace: bool) -> Backup:
             others = packer.add(
                 [p for p in found.other_paths if not any((space.root / p).is_relative_to(k) for k in kept_out)]
             )
-            archive.writestr(
-                MANIFEST, json.dumps({"format": FORMAT, "made": space.time_stamp(), "files": packer.members})
-            )
+            manifest = {"format": FORMAT, "made": space.time_stamp(), "files": packer.members}
+            archive.writestr(MANIFEST, json.dumps(manifest))
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         partial.replace(file)
@@ -92,7 +92,9 @@ class _Packer:
             return
         with source:
             status = os.fstat(source.fileno())
-            entry = zipfile.ZipInfo(path, time.localtime(min(max(status.st_mtime, _NO_ZIP_TIME_BEFORE), 2**32))[:6])
-            entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, status.st_mode << 16
+            modified = time.localtime(min(max(status.st_mtime, _EARLIEST), _LATEST))
+            entry = zipfile.ZipInfo(path, modified[:6])
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry.external_attr = status.st_mode << 16
             with self._archive.open(entry, "w", force_zip64=status.st_size > 2**30) as target:
                 self.members[path] = Member(*pour(source, target), stat.S_IMODE(status.st_mode), status.st_mtime_ns)

@@ -20,6 +20,8 @@ from crag_cli.memory.store import open_memory
 from crag_cli.notes.encoding import decode
 
 _LARGEST_MANIFEST = 200_000_000
+# What zipfile and json raise for a damaged archive, and what a manifest of another shape leads to.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, AttributeError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,7 @@ def restore(file: Path, folder: Path) -> Restored:
                 warnings = [*_check_memory(Path(scratch)), *_bring_the_databases_home(Path(scratch))]
                 for entry in Path(scratch).iterdir():
                     entry.rename(folder / entry.name)
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            EOFError,
-            ValueError,
-            KeyError,
-            TypeError,
-            AttributeError,
-            RuntimeError,
-        ) as error:
+        except _DAMAGE as error:
             cause = error.args[0] if isinstance(error, zipfile.BadZipFile) else "it is damaged, or crag didn't make it"
             raise CragError(
                 "bad_backup", f"{file} can't be restored: {cause}.", "Nothing was written. Try another copy."
@@ -90,10 +83,10 @@ def _unpack(archive: zipfile.ZipFile, members: dict[str, Member], scratch: Path)
     for name, member in members.items():
         (scratch / name).parent.mkdir(parents=True, exist_ok=True)
         with archive.open(name) as source, (scratch / name).open("xb") as target:
-            if pour(source, target, member.size) != member[:2]:
+            if pour(source, target, member.size) != (member.size, member.sha256):
                 raise zipfile.BadZipFile(f"{name} is not as it was backed up")
         (scratch / name).chmod(member.mode & 0o777 | 0o400)
-        os.utime(scratch / name, ns=(member.modified_ns,) * 2)
+        os.utime(scratch / name, ns=(member.modified_ns, member.modified_ns))
 
 
 def _check_memory(root: Path) -> list[str]:
@@ -110,6 +103,7 @@ def _bring_the_databases_home(root: Path) -> list[str]:
         return []
     config = decode((root / CONFIG_FILE).read_bytes())
     text, found = re.subn(r"""(?m)^(?=[ \t]*["']?state_dir["']?[ \t]*=)""", "# ", config.text, count=1)
-    if found:
-        (root / CONFIG_FILE).write_bytes(config.encode(text))
-    return ["state_dir is commented out in the restored settings, and the databases are in .crag/."] * found
+    if not found:
+        return []
+    (root / CONFIG_FILE).write_bytes(config.encode(text))
+    return ["state_dir is commented out in the restored settings, and the databases are in .crag/."]

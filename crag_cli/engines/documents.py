@@ -28,7 +28,7 @@ class Document(NamedTuple):
     title: str
     names: str  # the note's other names, for its first chunk
     row: ChunkRow
-    vector: bytes = b""
+    vector: bytes
 
     def payload(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in ("path", "chunk", "version", "trust_level", "date", "facets")}
@@ -60,15 +60,30 @@ def documents_of(db: Connection, path: str, *, with_vectors: bool) -> list[Docum
     facets += [facet("folder", folder) for folder in _prefixes(path)[:-1]]
     facets += [facet("tag", above) for tag in row.tags for above in _prefixes(fold(tag))]
     for key, value, of_note in notes.fields_of(db, note_id):
-        facets += [facet("field", key, value), *([facet("own", key, value)] if of_note else [])]
-    shared, found = (version_of(db, row), row.trust_level, row.date, sorted(set(facets)), row.title), []
+        facets.append(facet("field", key, value))
+        if of_note:
+            facets.append(facet("own", key, value))
+    facets, version = sorted(set(facets)), version_of(db, row)
     named = " ".join(naming.name for naming in names.of_note(db, path))
+    found = []
     for number, chunk in enumerate(chunks.of_note(db, note_id)):
         count, data = vectors.get(db, chunk.gist_hash) if with_vectors else (1, b"")
         for window in range(count):
             identity = UUID(bytes=hashlib.blake2b(f"{path}\0{number}\0{window}".encode(), digest_size=16).digest())
-            vector = data[window * len(data) // count : (window + 1) * len(data) // count]
-            found.append(Document(str(identity), path, number, *shared, "" if number else named, chunk, vector))
+            document = Document(
+                id=str(identity),
+                path=path,
+                chunk=number,
+                version=version,
+                trust_level=row.trust_level,
+                date=row.date,
+                facets=facets,
+                title=row.title,
+                names="" if number else named,
+                row=chunk,
+                vector=data[window * len(data) // count : (window + 1) * len(data) // count],
+            )
+            found.append(document)
     return found
 
 

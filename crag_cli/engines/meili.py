@@ -53,7 +53,8 @@ class Meili(Mirror):
         with self.explained():
             index = self._index(WRITE_SECONDS)
             tasks = [index.delete_documents(filter=f"facets IN {[facet('note', path) for path in paths]}")]
-            tasks += [index.add_documents([_held(one) for one in documents], "id")] if documents else []
+            if documents:
+                tasks.append(index.add_documents([_held(one) for one in documents], "id"))
             for task in tasks:
                 self._wait(task)
 
@@ -116,9 +117,10 @@ def _held(document: Document) -> dict[str, object]:
 
 
 def _filter(conditions: Conditions) -> list[str]:
-    return [
-        *(f"facets = '{one}'" for one in conditions.facets),
-        *(f"NOT facets = '{one}'" for one in conditions.excluded),
-        *([f"trust_level <= {conditions.clearance}"] if conditions.clearance is not None else []),
-        *([f"date >= {conditions.since:f}"] if conditions.since is not None else []),
-    ]
+    clauses = [f"facets = '{one}'" for one in conditions.facets]
+    clauses += [f"NOT facets = '{one}'" for one in conditions.excluded]
+    if conditions.clearance is not None:
+        clauses.append(f"trust_level <= {conditions.clearance}")
+    if conditions.since is not None:
+        clauses.append(f"date >= {conditions.since:f}")
+    return clauses

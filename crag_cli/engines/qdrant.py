@@ -24,7 +24,8 @@ class Qdrant(Mirror):
         super().__init__(str(place), name, answer_seconds)
         self._folder = place if isinstance(place, Path) else None
         self._layout = layout
-        self.remedy = "Delete that folder, then run `crag index`." if self._folder else self.remedy
+        if self._folder:
+            self.remedy = "Delete that folder, then run `crag index`."
         self._clients: dict[int, QdrantClient] = {}
         self.form = f"{layout.shards} shards, {layout.replicas} replicas"
 
@@ -43,10 +44,7 @@ class Qdrant(Mirror):
         with self.explained():
             client = self._client(WRITE_SECONDS)
             if client.collection_exists(self.name):
-                if (
-                    not anew
-                    and getattr(client.get_collection(self.name).config.params.vectors, "size", 0) == vector_size
-                ):
+                if not anew and self._vector_size(client) == vector_size:
                     return
                 client.delete_collection(self.name)
             client.create_collection(
@@ -55,9 +53,11 @@ class Qdrant(Mirror):
                 shard_number=self._layout.shards,
                 replication_factor=self._layout.replicas,
             )
+            if self._folder:  # the local mode has no payload indexes
+                return
             kinds = models.PayloadSchemaType
             indexed = {"facets": kinds.KEYWORD, "trust_level": kinds.INTEGER, "date": kinds.FLOAT}
-            for name, kind in indexed.items() if not self._folder else []:
+            for name, kind in indexed.items():
                 client.create_payload_index(self.name, name, kind)
 
     def replace(self, paths: Sequence[str], documents: Sequence[Document]) -> None:
@@ -109,6 +109,9 @@ class Qdrant(Mirror):
         while self._clients:
             self._clients.popitem()[1].close()
 
+    def _vector_size(self, client: QdrantClient) -> int:
+        return getattr(client.get_collection(self.name).config.params.vectors, "size", 0)
+
     def _client(self, timeout: int) -> QdrantClient:
         import warnings
 
@@ -118,16 +121,16 @@ class Qdrant(Mirror):
         timeout = 0 if self._folder else timeout
         if timeout not in self._clients:
             try:
-                self._clients[timeout] = (
-                    QdrantClient(path=self.url, force_disable_check_same_thread=True)
-                    if self._folder
-                    else QdrantClient(
+                if self._folder:
+                    client = QdrantClient(path=self.url, force_disable_check_same_thread=True)
+                else:
+                    client = QdrantClient(
                         url=self.url, port=None, api_key=self.key or None, timeout=timeout, check_compatibility=False
                     )
-                )
             except RuntimeError as error:
                 hint = "A folder serves one process at a time. Give a server's address to share it."
                 raise MirrorError(f"Qdrant's folder {self.address} is in use.", hint) from error
+            self._clients[timeout] = client
         return self._clients[timeout]
 
 

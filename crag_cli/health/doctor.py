@@ -55,9 +55,16 @@ def doctor(root: Path, actor: str | None) -> Diagnosis:
         fix = f"{error.hint} `$EDITOR {shlex.quote(str(root / '.crag/config.toml'))}`"
         return Diagnosis(False, [Result("config", "fault", error.message, fix)])
     checks = [Result("config", "ok", "every setting is known and in range")]
-    parts = {"index.db": _catalog, "memory.db": _memory, "model": _model, "engines": _engines, "watcher": _watcher}
+    parts = {
+        "index.db": _catalog,
+        "memory.db": _memory,
+        "model": _model,
+        "engines": _engines,
+        "watcher": _watcher,
+        "schedule": _schedule,
+    }
     try:
-        for name, check in (parts | {"schedule": _schedule}).items():
+        for name, check in parts.items():
             checks += _examined(space, name, check)
     finally:
         space.close()
@@ -82,16 +89,16 @@ def _catalog(space: Workspace) -> Told:
         yield "ok", f"sound, {(space.state_dir / store.FILE).stat().st_size / 1e6:.1f} MB"
     if missed:
         yield "fault", str(missed[0]), f"chmod u+rX {shlex.quote(str(space.root / missed[0].path))}"
-    folder = Path(os.path.realpath(space.state_dir))
-    if (
-        is_on_a_shared_disk(folder)
-        or _SYNCED.search(f"{folder.as_posix()}/")
-        or any((up / mark).exists() for up in folder.parents[:-1] if up != Path.home() for mark in _SYNC_MARKS)
-    ):
-        fix = (
-            f'Set state_dir = "~/.local/state/crag/{space.root.name}" in .crag/config.toml, and move .crag/*.db* there.'
-        )
+    if _is_synced(Path(os.path.realpath(space.state_dir))):
+        elsewhere = f"~/.local/state/crag/{space.root.name}"
+        fix = f'Set state_dir = "{elsewhere}" in .crag/config.toml, and move .crag/*.db* there.'
         yield "fault", "the databases are in a synced or shared folder, where two machines can corrupt them", fix
+
+
+def _is_synced(folder: Path) -> bool:
+    if is_on_a_shared_disk(folder) or _SYNCED.search(f"{folder.as_posix()}/"):
+        return True
+    return any((up / mark).exists() for up in folder.parents[:-1] if up != Path.home() for mark in _SYNC_MARKS)
 
 
 def _memory(space: Workspace) -> Told:
@@ -100,11 +107,10 @@ def _memory(space: Workspace) -> Told:
         return
     with db.snapshot(space.memory):
         fault = audit.first_fault(space.memory)
-    yield (
-        ("fault", f"in the audit log, {fault}", "Compare it with a backup.")
-        if fault
-        else ("ok", "sound, and the audit log is whole")
-    )
+    if fault:
+        yield "fault", f"in the audit log, {fault}", "Compare it with a backup."
+    else:
+        yield "ok", "sound, and the audit log is whole"
     for failure in failures.every(space.memory).values():
         yield "note", f"{failure.task} waits for a retry: {failure.cause}", "crag sleep"
 
@@ -127,36 +133,25 @@ def _engines(space: Workspace) -> Told:
         yield "ok", "index.db serves keywords and vectors"
     for mirror in space.mirrors.values():
         try:
-            mirror.greet(4)
+            mirror.greet(patience=4)
             mirrors.check(space, mirror)
         except CragError as error:
-            yield (
-                "fault",
-                error.message,
-                error.hint,
-            )
+            yield "fault", error.message, error.hint
             continue
+        named = f"{mirror.title} at {mirror.address}"
         if (behind := mirrors.behind(space, mirror)) > space.settings.engines.catch_up_notes or not mirror.count():
-            yield (
-                "fault" if behind else "note",
-                f"{mirror.title} at {mirror.address} doesn't hold the vault's notes",
-                "crag index",
-            )
+            yield "fault" if behind else "note", f"{named} doesn't hold the vault's notes", "crag index"
         else:
-            yield "ok", f"{mirror.title} at {mirror.address} has {mirror.name}, {behind} notes behind"
+            yield "ok", f"{named} has {mirror.name}, {behind} notes behind"
 
 
 def _watcher(space: Workspace) -> Told:
+    longest_pause = max(3600, space.settings.watch.rescan_seconds * _MISSED_SCANS)
     if not (watcher := running_watcher(space.state_dir)):
         yield "ok", "not running; each command catches up by itself"
-    elif space.clock() - datetime.fromisoformat(watcher.last_scan).timestamp() > max(
-        3600, space.settings.watch.rescan_seconds * _MISSED_SCANS
-    ):
-        yield (
-            "fault",
-            f"process {watcher.pid} hasn't scanned since {watcher.last_scan}",
-            f"kill {watcher.pid}; crag watch",
-        )
+    elif space.clock() - datetime.fromisoformat(watcher.last_scan).timestamp() > longest_pause:
+        fix = f"kill {watcher.pid}; crag watch"
+        yield "fault", f"process {watcher.pid} hasn't scanned since {watcher.last_scan}", fix
     else:
         yield "ok", f"process {watcher.pid}, last scan {watcher.last_scan}"
 
