@@ -24,11 +24,11 @@ def main() -> None:
         vault = unpacked(parser.parse_args().set, Path(scratch))
         crag(vault, "index", "--no-embed")
         print(f"embedding       {timed(vault, 'index'):6.2f} s")
-        print(f"REM             {timed(vault, 'sleep'):6.2f} s")
+        print(f"REM             {timed(vault, 'sleep', '--stage', 'rem'):6.2f} s")
         with max(vault.rglob("*.md")).open("a", encoding="utf-8") as note:
             note.write("\nIla Varga lives in Oslo.\n")
-        print(f"after one edit  {timed(vault, 'sleep'):6.2f} s")
-        print(f"nothing to do   {timed(vault, 'sleep'):6.2f} s")
+        print(f"after one edit  {timed(vault, 'sleep', '--stage', 'rem'):6.2f} s")
+        print(f"nothing to do   {timed(vault, 'sleep', '--stage', 'rem'):6.2f} s")
 
 
 if __name__ == "__main__":

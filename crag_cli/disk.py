@@ -90,6 +90,14 @@ def _copy_access(source: Path, target: Path) -> None:
     target.chmod(stat.S_IMODE(before.st_mode))
 
 
+def prune(folder: Path, top: Path) -> None:
+    """Remove the folder and those above it while they are empty, but never `top`."""
+    with contextlib.suppress(OSError):
+        while top in folder.parents:
+            folder.rmdir()
+            folder = folder.parent
+
+
 def reason(error: OSError) -> str:
     """The system's words for a failure, fit for the middle of a sentence."""
     return (error.strerror or str(error)).lower()

@@ -49,7 +49,10 @@ class ThrottledError(CragError):
 
 def did_you_mean(typed: str, known: Iterable[str]) -> str:
     """A sentence that offers the known names closest to a mistyped one, or "" when none is close."""
-    names = closest(typed, list(known), 60)
+    spellings: dict[str, str] = {}
+    for name in known:
+        spellings.setdefault(name.casefold(), name)
+    names = closest(typed, list(spellings.values()), 60)
     return f"Did you mean {' or '.join(names)}?" if names else ""
 
 

@@ -40,6 +40,11 @@ def init(
     report = Vault.init(next(named, "."), example=example)
     call.vault_path = report.root
     warnings = call.vault.index(embed=example).warnings if report.outcome == "created" else []
+    if report.inside:
+        warnings.append(
+            f"This is inside the vault {report.inside}, whose trust levels and links crag won't see from in here. "
+            f"If you didn't mean that, delete {report.root}/.crag."
+        )
     call.show(report, lambda report: _initialised(report, example), warnings)
 
 

@@ -20,8 +20,8 @@ class Summary:
 def summary_of(members: list[NoteRow]) -> Summary:
     """Made when it is shown, from the notes as they are, so it never quotes one that is gone or hidden."""
     label = ", ".join(list(dict.fromkeys(row.title for row in members))[:_NAMED])
-    extracts = (f"{row.title}: {row.summary}" if row.summary else f"{row.title}." for row in members[:QUOTED])
-    return Summary(label, len(members), " ".join(extracts))
+    extracts = (f"{row.title}: {row.summary}" if row.summary else row.title for row in members[:QUOTED])
+    return Summary(label, len(members), " ".join(said if said[-1:] in ".!?…。" else f"{said}." for said in extracts))
 
 
 def best_summary(space: Workspace, members: list[NoteRow]) -> Summary:

@@ -15,11 +15,12 @@ _SYSTEM_FILES = {"desktop.ini", "thumbs.db", "lost+found"}
 
 @dataclass(frozen=True)
 class InitReport:
-    """`outcome` is created, adopted or existing."""
+    """`outcome` is created, adopted or existing. `inside` is the vault that this one lies in."""
 
     root: str
     outcome: str
     files_written: int
+    inside: str | None = None
 
 
 def init(root: Path, *, example: bool) -> InitReport:
@@ -38,7 +39,8 @@ def init(root: Path, *, example: bool) -> InitReport:
     for path, text in new.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(text.encode())
-    return InitReport(str(root), "adopted" if has_files else "created", len(new))
+    around = next((str(folder) for folder in root.parents if (folder / ".crag").is_dir()), None)
+    return InitReport(str(root), "adopted" if has_files else "created", len(new), around)
 
 
 def _template(example: bool) -> dict[str, str]:

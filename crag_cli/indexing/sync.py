@@ -20,7 +20,7 @@ from crag_cli.notes.problems import Flaw, Problem
 from crag_cli.workspace import Workspace
 
 # Raise this when the same bytes would give other rows, so that every note is read again.
-_READER_VERSION = 1
+_READER_VERSION = 2
 _BATCH_FILES = 400
 _BATCH_BYTES = 4_000_000
 _PIECES_A_BATCH = 10

@@ -110,9 +110,10 @@ class Note:
         return "; ".join(f"{key}: {value}" for key, value in values if value and not OPAQUE.search(value))
 
     def _opening(self) -> str:
-        """The first sentence of prose, comments aside."""
+        """The first sentence of prose, comments and the Progress Log aside."""
         header_end = self.source.line_at(self.header.end) if self.header else 0
-        candidates = [b for b in self.blocks if b.kind in ("paragraph", "item") and b.line > header_end][:20]
+        prose = [b for b in self.blocks if b.kind in ("paragraph", "item") and b.line > header_end][:20]
+        candidates = [b for b in prose if not ((section := self.section_at(b.line)) and section.is_history)]
         if not candidates:
             return ""
         visible = Source(without_comments(self.source.lines(1, candidates[-1].end_line).replace("\r\n", "\n")))

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from crag_cli.db import transaction
-from crag_cli.disk import TEMPORARY, create_file, swap_file
+from crag_cli.disk import TEMPORARY, create_file, prune, swap_file
 from crag_cli.errors import CragError
 from crag_cli.guard.gate import Effect
 from crag_cli.guard.outside import audited_digest
@@ -150,8 +150,7 @@ def _apply(root: Path, file: FileChange) -> None:
             raise ConflictError(file.source)
         source.rename(target)
         if file.source.startswith(TRASH):
-            with suppress(OSError):
-                os.removedirs(source.parent)
+            prune(source.parent, root / TRASH)
     current = _read(target)
     if current == file.after:
         return

@@ -1,11 +1,9 @@
 """Erasing a note from everything that crag keeps."""
 
-import os
-from contextlib import suppress
-
 from crag_cli.catalog import fulltext, names, vectors
 from crag_cli.catalog.scope import OWNER
 from crag_cli.db import scrub, transaction
+from crag_cli.disk import prune
 from crag_cli.guard.gate import Notice
 from crag_cli.indexing.mirrors import fill_all
 from crag_cli.indexing.refresh import catch_up
@@ -40,8 +38,7 @@ def purge(space: Workspace, plan: Plan) -> int:
         if place.startswith(TRASH) or (place == path and plan.files):
             (space.root / place).unlink(missing_ok=True)
             if place != path:
-                with suppress(OSError):
-                    os.removedirs((space.root / place).parent)
+                prune((space.root / place).parent, space.root / TRASH)
     had_copies = copies.erase(space.state_dir)
     with transaction(db):
         events = []

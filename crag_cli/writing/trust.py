@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from crag_cli.bundled import bundled
-from crag_cli.errors import CragError, UsageError
+from crag_cli.errors import CragError, UsageError, closest
 from crag_cli.guard.actor import TRUST_FILE, actor_named, granted_levels, levels_in, trust_rows
 from crag_cli.guard.gate import Notice
 from crag_cli.memory import journal, reviews
@@ -88,6 +88,9 @@ def plan_grant(space: Workspace, request: Grant) -> Plan:
             "bad_trust_file", f"{TRUST_FILE} has no table that a level can be put in.", "Mend it in an editor."
         )
     plan = Plan(request, TRUST_FILE, f"gave {name} trust level {request.level}", draft.changes())
+    known = {agent.name for agent in trust(space).agents}
+    if name not in known and (near := closest(name, sorted(known), 80)):
+        plan.warnings.append(Notice(f"No agent called {name} has been seen. Did you mean {near[0]}?"))
     if request.reason and plan.files:
         plan.needs_review.append(Notice(f"the agent says: {request.reason}"))
     return plan

@@ -35,7 +35,7 @@ def _change_to_undo(space: Workspace, change_id: int | None) -> Change:
     """The owner's `undo` takes back anyone's last change, and an agent's its own. Repeated, it goes further back."""
     wanted = change_id if change_id is None or abs(change_id) < 2**62 else -1
     for change in journal.changes(space.memory, space.scope.clearance, change_id=wanted):
-        is_theirs = space.actor.is_owner or change.actor == space.actor.name
+        is_theirs = (space.actor.is_owner or change.actor == space.actor.name) and change.action != "stamp"
         if change_id is not None or (is_theirs and change.undoes is None and change.state != "undone"):
             return change
     message = "There is nothing to undo." if change_id is None else f"There is no change {change_id}."

@@ -177,3 +177,8 @@ def test_verify_finds_an_altered_or_removed_entry(audited, root, tampering, said
         db.execute(tampering)
     run = audited("audit", "--verify")
     assert (run.code, said in run.err) == (1, True)
+
+
+def test_a_grant_to_a_name_that_is_nearly_an_agents_warns(make):
+    vault = make()
+    assert vault.grant("claude", 2).warnings == [] and "Did you mean claude?" in vault.grant("cluade", 3).warnings[0]

@@ -39,3 +39,8 @@ def test_the_example_vault_is_sound_and_ready(crag, root):
     assert status["notes"] > 25
     assert status["pending"] == 0
     assert crag("check", "--json").json["problems"] == []
+
+
+def test_a_vault_inside_another_is_warned_of(crag, root, write):
+    write({"work/a.md": "kiln"})
+    assert f"inside the vault {root}," in crag("init", "work").err

@@ -86,7 +86,9 @@ def test_a_saved_note_is_stamped_once_even_if_a_search_saw_it_first(watching, he
     heard(told, "stamped", "work/a.md")
     text = (root / "work/a.md").read_bytes()
     assert b"hemisphere: work\r\n" in text and b"created_by: owner" in text and text.endswith(b"kiln\r\n")
-    make().undo()
+    with pytest.raises(CragError, match="nothing to undo"):
+        make().undo()
+    make().undo(1)
     time.sleep(1)
     assert (root / "work/a.md").read_bytes() == b"kiln\r\n"
 

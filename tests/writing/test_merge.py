@@ -272,7 +272,7 @@ def test_the_owner_answers_a_question(make, root, both, after):
 PEOPLE = {
     "people/ila.md": "# Ila Varga\n\n- Email: a@x.org\n\nShe lives in Oslo.\n",
     "people/bo.md": "# Bo Lind\n\n- Email: b@x.org\n\nBo Lind owns the van.\n",
-    "studio.md": "# Workshop\n\nThe kiln holds 40 pots.\n",
+    "studio.md": "# Workshop\n\nThe kiln holds 40 pots. Pots are stored in the shed.\n",
 }
 
 
@@ -285,6 +285,7 @@ PEOPLE = {
         ("The kiln holds 40 pots.", [("duplicate", "studio.md")]),
         ("Ila Nair lives in Pune.", [("asked", "inbox/Ila Nair.md")]),
         ("Ila Varga hired Kari Moe. She lives in Rome.", [("added", "people/ila.md"), ("asked", "people/ila.md")]),
+        ("Pots are stored in the loft.", [("updated", "studio.md")]),
         ("The email is d@x.org.", [("asked", "inbox/Email.md")]),
     ],
 )
@@ -327,3 +328,38 @@ def test_a_list_of_mappings_is_never_flattened(merged, root):
 @pytest.mark.parametrize("text", ["Actually, ...", "## Plans\n\nNext steps:"])
 def test_text_that_only_announces_something_is_added(merged, text):
     assert merged("The kiln is hot.", text) == (["added"], f"The kiln is hot.\n\n{text}")
+
+
+@pytest.mark.parametrize(
+    ("note", "text"),
+    [
+        ("Budget: 480,000 EUR", "The budget is 10% over."),
+        ("Deadline: 2027-04-12", "The deadline is next Friday."),
+        ("Deadline: 2027-04-12", "The deadline is in 3 weeks."),
+        ("---\ntitle: Harbor\n---", "Title: Weekly sync"),
+        ("---\ntype: project\n---", "Type: meeting"),
+        ("---\ndirector:\n  - Ila\n---", "Update: the director is now Bo."),
+    ],
+)
+def test_what_may_be_no_new_value_is_asked_about(merged, note, text):
+    assert merged(note, text) == (["asked"], note)
+
+
+def test_the_headers_own_spelling_of_a_naming_key_is_meant(merged):
+    assert merged("---\ntype: project\n---", "type: runbook") == (["updated"], "---\ntype: runbook\n---")
+
+
+def test_a_sentence_keeps_its_capital_without_its_label(merged):
+    assert merged("Clay.", "Update: the roof leaks.")[1].endswith("The roof leaks.")
+
+
+@pytest.mark.parametrize("text", ["Books are due on Friday.", "Dune 2 came out in 2024.", "Bake the bread 45 minutes."])
+def test_remember_asks_rather_than_write_to_a_note_that_only_shares_a_word(make, text):
+    vault = make({"Books.md": "A list.", "Dune.md": "A film.", "Tart.md": "1. Bake the crust 45 minutes.\n"})
+    assert [change.outcome for change in vault.remember(text).changes] == ["asked"]
+
+
+def test_the_progress_log_is_no_summary(make):
+    vault = make({"a.md": "---\nrating: 7\n---\n"})
+    vault.merge("a", "rating: 8")
+    assert vault.map().notes[0].summary == "rating: 8"

@@ -17,7 +17,7 @@ MAX_STATEMENTS = 300
 
 _LABEL = re.compile(
     r"(?m)^([ \t]*(?:[-*+] )?)\**(?:update|correction|fyi|edit)"
-    r"(?: ?\([^()\n]*\)| [\d-]+)?\**(?::| [-–—])\**[ \t]+(?=\S)",
+    r"(?: ?\([^()\n]*\)| [\d-]+)?\**(?::| [-–—])\**[ \t]+(?=\S)([\w'’-]*)",
     re.IGNORECASE,
 )
 _WHEN = "|".join(sorted(lexicon.MONTHS | lexicon.DAYS | {"now", "this", "last", "next", "week", "month", "year"}))
@@ -47,7 +47,7 @@ class Incoming:
 def read_incoming(text: str) -> tuple[Note, list[Incoming]]:
     text = trimmed(text)
     labelled_lines = {text.count("\n", 0, label.start()) + 1 for label in _LABEL.finditer(text)}
-    given = parse("", _LABEL.sub(r"\1", text) + "\n")
+    given = parse("", _LABEL.sub(_without_label, text) + "\n")
     statements = [statement for statement in statements_of(given) if statement.kind == "block" or statement.clause.keys]
     if not statements:
         raise UsageError("The text has no statement to merge.", "Give a sentence, a list item or `Key: value`.")
@@ -63,6 +63,13 @@ def read_incoming(text: str) -> tuple[Note, list[Incoming]]:
         if statement.kind == "sentence":
             named += _referents(new.said)
     return given, incoming
+
+
+def _without_label(found: re.Match[str]) -> str:
+    """A word that is surely no name takes the capital that the label had."""
+    return found[1] + (
+        found[2].capitalize() if found[2] in lexicon.DETERMINERS | lexicon.PERSONAL_PRONOUNS else found[2]
+    )
 
 
 def _referents(clause: Clause) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from crag_cli.catalog import names, notes
+from crag_cli.catalog import fulltext, names, notes
 from crag_cli.language import lexicon
 from crag_cli.language.relations import Relations
 from crag_cli.notes.plain import plain
@@ -67,7 +67,8 @@ def _home(space: Workspace, elsewhere: Elsewhere, new: Incoming) -> str:
     if held := elsewhere.holder(new):
         return held[0]
     heading = new.statement.section.heading if new.statement.section else ""
-    subject = _named(space, heading or new.said.subject_text or new.statement.key)
+    is_general = not heading and _is_any_of_a_kind(new)
+    subject = "" if is_general else _named(space, heading or new.said.subject_text or new.statement.key)
     if not stands_alone(new):
         return subject
     bearings = {path: _bearing(elsewhere, path, new) for path in filter(None, [subject, *elsewhere.with_words(new)])}
@@ -79,7 +80,26 @@ def _home(space: Workspace, elsewhere: Elsewhere, new: Incoming) -> str:
     if new.said.subject_text.istitle() and len(new.said.subject) > 1:
         return ""  # about someone who has no note yet
     related = [path for path, bearing in bearings.items() if bearing]
-    return (related[0] if len(related) == 1 else "") or _named(space, new.said.text) or _by_meaning(space, new)
+    if len(related) == 1 and _knows_the_topic(space, related[0], new):
+        return related[0]
+    if is_general:
+        return ""
+    if named := _named(space, new.said.text):
+        return named
+    closest = _by_meaning(space, new)
+    return closest if closest and _knows_the_topic(space, closest, new) else ""
+
+
+def _knows_the_topic(space: Workspace, path: str, new: Incoming) -> bool:
+    """Whether the note has every word of the subject; of a statement without one, every word."""
+    topic = [word for word in words(new.said.subject_text) or words(new.said.text) if word not in STOP_WORDS]
+    own = space.scope._replace(among=frozenset(notes.ids_at(space.db, space.scope, [path])))
+    return all(fulltext.notes_matching(space.db, own, fulltext.quoted([word])) for word in topic)
+
+
+def _is_any_of_a_kind(new: Incoming) -> bool:
+    """In "Books are due on Friday", the capital letter is the sentence's, and names no note."""
+    return len(new.said.subject) == 1 and new.said.keys[1:2] in (("are",), ("were",), ("have",)) and stands_alone(new)
 
 
 def _bearing(elsewhere: Elsewhere, path: str, new: Incoming) -> str:
@@ -103,7 +123,8 @@ def _named(space: Workspace, text: str) -> str:
         if not ids and is_first_name and said[start] not in lexicon.FUNCTION_WORDS:
             ids = names.with_first_name(space.db, space.scope, said[start])
         rows = [row for row in notes.with_ids(space.db, space.scope, ids).values() if row.is_knowledge]
-        if len(rows) == 1:
+        is_a_sequel = rows and re.search(rf"\b{re.escape(rows[0].title)} \d+\b(?![-:/.]\d)", text)
+        if len(rows) == 1 and not is_a_sequel:  # "Dune 2" is not the note Dune
             return rows[0].path
     return ""
 
@@ -121,6 +142,7 @@ def _propose(space: Workspace, plan: Plan, statements: list[Incoming], whole_tex
     said = statements[0].said
     name = " ".join(re.findall(r"[^\W_]+(?:['’-][^\W_]+)*", plain(said.subject_text or said.text))[:6])[:60] or "Note"
     name = re.sub(r"^(?:the|an?|my|our) (?=\w)", "", name, flags=re.IGNORECASE)
+    name = re.sub(rf"(?: (?:{'|'.join(STOP_WORDS)}))+$", "", name)
     title = name[0].upper() + name[1:]
     folder = space.settings.writing.inbox.strip("/")
     paths = (f"{folder}/{title}{f' {count}' if count > 1 else ''}.md" for count in range(1, 10_000))

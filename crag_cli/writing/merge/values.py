@@ -20,6 +20,9 @@ from crag_cli.writing.merge.verdict import Bearing, Verdict
 # A longer value is prose under a label, and its label doesn't make it the only one.
 _LONGEST_VALUE = 10
 _DEGREES = {"too", "very", "quite", "rather", "really", "so", "pretty", "fairly", "still", "getting"}
+_NAMING_KEYS = {"title", "type", "summary", "description"}
+_RELATIVE = {"ago", "over", "under", "short", "late", "early", "more", "less", "extra"}
+_SPANS = {"day", "days", "week", "weeks", "month", "months", "year", "years"}
 _STATES = {"status", "state", "phase", "stage", "priority"}
 
 
@@ -40,6 +43,10 @@ def compare_slots(
         bearing, reason = ("doubt", "it may be a remark, and no new value") if fit == "unsure" else (bearing, reason)
     if entry and isinstance(entry.value, dict):
         bearing, reason = "doubt", "the old value has keys of its own"
+    # Pasted minutes have a `Title:` of their own.
+    is_meant = new.announces_change or new.statement.kind != "field" or new.statement.key == old.key
+    if entry and bearing == "replaces" and old.key in _NAMING_KEYS and not is_meant:
+        bearing, reason = "doubt", f"it may be the {old.key} of the new text, and not of the note"
     if old.kind == "sentence" and bearing == "extends":
         bearing = "beside"
     verdict = Verdict(bearing, old, reason=reason, topic=slot.label, old_value=slot.value, new_value=given.value)
@@ -71,6 +78,14 @@ def _bearing(slot: Slot, given: Slot, new: Incoming, relations: Relations, is_li
         return "replaces", f'"{slot.label}" has one value'
     if is_list and not relation and all(_kind(item) == "quantity" for item in split_list(slot.value)):
         return "doubt", "nothing shows whether it replaces the old values or adds to them"
+    if (
+        is_list
+        and not relation
+        and new.announces_change
+        and len(split_list(slot.value)) == 1
+        and not new.announces_more
+    ):
+        return "doubt", "nothing shows whether it replaces the old value or adds to it"
     if many:
         is_wordy = any(value.endswith(".") or len(_says(value)) > 2 for value in (slot.value, given.value))
         return ("beside" if not is_list and (is_prose or is_wordy) else "extends"), ""
@@ -97,6 +112,8 @@ def _fit(
     if lexicon.is_negation(said[0]):
         denies_it = tuple(word for word in said[1:] if word != "longer") == _says(slot.value)
         return "unsure" if denies_it and not both_prose else "none"
+    if old_kind == new_kind == "quantity" and _is_relative(said) and not _is_relative(_says(slot.value)):
+        return "unsure"
     is_known = bool(relations.named(slot.key))
     if both_prose:
         is_common_noun = bool(slot.owner) or slot.label.lower().startswith(("the ", "its ", "his ", "her ", "their "))
@@ -117,6 +134,11 @@ def _fit(
     if is_state:
         return "yes"
     return "none" if is_remark else "unsure"
+
+
+def _is_relative(said: tuple[str, ...]) -> bool:
+    """`10% over`, `next Friday` and `in 3 weeks` mean nothing without the old value, or the day that they were said."""
+    return said[-1] in _RELATIVE or said[0] in ("next", "last", "this") or (said[0] == "in" and said[-1] in _SPANS)
 
 
 def _kind(value: str) -> str:
