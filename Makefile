@@ -18,8 +18,10 @@ demo: $(READY)
 	$(BIN)/crag sleep --vault .demo --stage rem
 	$(BIN)/crag search --vault .demo -n 3 $(QUESTION)
 
+# Tests start hundreds of processes on busy cores: none should compile the source, or start numpy's threads.
 test: $(READY)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/python -m compileall -q crag_cli
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

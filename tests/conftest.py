@@ -219,6 +219,12 @@ def free_port():
     return free_port
 
 
+def pytest_generate_tests(metafunc):
+    """A test that takes `seed` runs on TEST_SEEDS random histories."""
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", 4))))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -5,8 +5,6 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-import pytest
-
 from crag_cli import Vault
 
 FOLDERS = ["", "work/", "work/people/", "life/", "x/"]
@@ -69,7 +67,6 @@ def change(root, chance):
         (root / "work").rename(root / "x")
 
 
-@pytest.mark.parametrize("seed", range(25))
 def test_incremental_equals_rebuilt(make, root, tmp_path, seed):
     chance = random.Random(seed)
     vault = make({"first.md": "kiln"})

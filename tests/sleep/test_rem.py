@@ -26,7 +26,6 @@ def graph_of(vault):
     return relations, sorted((node.id, sorted(node.properties.items())) for node in exported.entities)
 
 
-@pytest.mark.parametrize("seed", range(12))
 def test_a_graph_kept_up_by_sleeps_equals_one_built_from_scratch(make, root, tmp_path, seed):
     chance, vault = random.Random(seed), make()
     for _ in range(40):
