@@ -1,54 +1,61 @@
 """The `crag` command: which commands there are, and the one place where errors end."""
 
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from crag_cli.commands import terminal
 from crag_cli.commands.arguments import common_options_last
 from crag_cli.errors import CragError, UsageError
 
-# Each command and its module, in the order of --help.
-COMMANDS = {
-    "init": "indexing",
-    "index": "indexing",
-    "watch": "unattended",
-    "schedule": "unattended",
-    "status": "health",
-    "doctor": "health",
-    "check": "health",
-    "search": "search",
-    "map": "browse",
-    "show": "browse",
-    "links": "browse",
-    "context": "agents",
-    "eval": "evaluate",
-    "new": "write",
-    "merge": "merge",
-    "remember": "merge",
-    "set": "write",
-    "edit": "write",
-    "mv": "write",
-    "rm": "write",
-    "history": "history",
-    "undo": "history",
-    "trust": "govern",
-    "review": "govern",
-    "audit": "govern",
-    "sleep": "sleep",
-    "graph": "graph",
-    "connect": "agents",
-    "mcp": "serve",
-    "serve": "serve",
-    "token": "serve",
-    "hook": "agents",
-    "share": "team",
-    "pull": "team",
-    "backup": "backup",
-    "restore": "backup",
+# Each command and its module, as --help lists them.
+_BY_JOB = {
+    "Set up": {
+        "init": "indexing",
+        "index": "indexing",
+        "watch": "unattended",
+        "schedule": "unattended",
+        "status": "health",
+        "doctor": "health",
+        "check": "health",
+    },
+    "Read": {
+        "search": "search",
+        "map": "browse",
+        "show": "browse",
+        "links": "browse",
+        "context": "agents",
+        "eval": "evaluate",
+    },
+    "Write": {
+        "new": "write",
+        "merge": "merge",
+        "remember": "merge",
+        "set": "write",
+        "edit": "write",
+        "mv": "write",
+        "rm": "write",
+        "history": "history",
+        "undo": "history",
+    },
+    "Govern": {"trust": "govern", "review": "govern", "audit": "govern"},
+    "Consolidate": {"sleep": "sleep", "graph": "graph"},
+    "Connect agents": {"connect": "agents", "mcp": "serve", "serve": "serve", "token": "serve", "hook": "agents"},
+    "Share and back up": {"share": "team", "pull": "team", "backup": "backup", "restore": "backup"},
 }
+COMMANDS = {name: module for commands in _BY_JOB.values() for name, module in commands.items()}
 _GROUPS = {"trust", "review", "graph", "token"}
+
+
+class _Crag(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, names in _BY_JOB.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(f"{name:8}", self.commands[name].get_short_help_str(formatter.width)) for name in names]
+                )
 
 
 def _print_version(asked: bool) -> None:
@@ -74,6 +81,7 @@ def build_app(only: str | None = None) -> typer.Typer:
     """With `only`, just that command is loaded, which starts sooner."""
     app = typer.Typer(
         name="crag",
+        cls=_Crag,
         callback=_root,
         add_completion=only is None,
         rich_markup_mode=None,

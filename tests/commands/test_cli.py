@@ -148,10 +148,12 @@ def test_output_fits_80_columns(crag, write, monkeypatch):
         assert 30 < max(map(len, crag(*command).out.splitlines())) <= 80, command
 
 
+def test_help_lists_the_commands_by_job_in_whole_sentences(crag):
+    listed = crag("help").out.partition("Set up:")[2]
+    assert "Read:\n  search " in listed and "..." not in listed
+
+
 def test_help_is_offered_for_the_command_that_was_meant(crag):
-    assert (
-        "crag merge [OPTIONS] NOTE TEXT" in crag("help", "merge").out
-        and "..." not in crag("help").out.partition("Commands:")[2]
-    )
+    assert "crag merge [OPTIONS] NOTE TEXT" in crag("help", "merge").out
     assert "`crag review approve --help`" in crag("review", "approve").err
     assert "in quotes" in crag("merge", "a", "two", "words").err
